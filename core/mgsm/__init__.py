@@ -1,0 +1,52 @@
+"""mgsm: one graph of what a plant knows about its parts. Start at `KnowledgeBase`.
+
+Plugins import from here, from `mgsm.terms`, `mgsm.namespaces` and `mgsm.cli`, and nowhere else.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from mgsm.errors import (
+    InconsistencyError,
+    InputError,
+    MgsmError,
+    PluginError,
+    QueryError,
+    ReasoningError,
+    StoreError,
+)
+from mgsm.namespaces import Namespace
+from mgsm.plugins.contributions import Document, Example, Reader, Vocabulary
+from mgsm.plugins.hooks import hookimpl
+
+if TYPE_CHECKING:
+    from mgsm.knowledge_base import KnowledgeBase
+    from mgsm.rules.builtins import BuiltIn
+
+__all__ = [
+    "BuiltIn",
+    "Document",
+    "Example",
+    "InconsistencyError",
+    "InputError",
+    "KnowledgeBase",
+    "MgsmError",
+    "Namespace",
+    "PluginError",
+    "QueryError",
+    "Reader",
+    "ReasoningError",
+    "StoreError",
+    "Vocabulary",
+    "hookimpl",
+]
+
+# These pull in polars, which `mgsm --help` and the loading of a plugin do without.
+_DEFERRED = {"KnowledgeBase": "mgsm.knowledge_base", "BuiltIn": "mgsm.rules.builtins"}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _DEFERRED:
+            raise AttributeError(f"module 'mgsm' has no attribute {name!r}")
+        return getattr(import_module(_DEFERRED[name]), name)

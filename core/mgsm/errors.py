@@ -1,0 +1,45 @@
+"""The errors that mgsm raises on purpose. Each is worded for the person who has to fix it."""
+
+
+class MgsmError(Exception):
+    """A problem, with the place where it lies and what to do about it."""
+
+    def __init__(
+        self, problem: str, *, file: object = None, line: int | None = None, remedy: str = ""
+    ) -> None:
+        super().__init__(problem)
+        self.problem = problem
+        self.file = file
+        self.line = line
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        place = ", ".join(
+            str(part) for part in (self.file, self.line and f"line {self.line}") if part
+        )
+        text = f"{place}: {self.problem}" if place else self.problem
+        return f"{text}\n  {self.remedy}" if self.remedy else text
+
+
+class InputError(MgsmError):
+    """A file, rule or argument cannot be read."""
+
+
+class QueryError(MgsmError):
+    """A query is invalid or refused."""
+
+
+class ReasoningError(MgsmError):
+    """A rule or a reasoner passed its limit, or failed."""
+
+
+class InconsistencyError(ReasoningError):
+    """The facts contradict the axioms."""
+
+
+class StoreError(MgsmError):
+    """The knowledge base's folder is missing, damaged or of a newer format."""
+
+
+class PluginError(MgsmError):
+    """A plugin broke its contract."""

@@ -1,0 +1,1 @@
+"""Readers of RDF, OWL/XML and SWRL text."""

@@ -1,0 +1,95 @@
+"""RDF terms as N-Triples text, one at a time or a column at a time.
+
+A *frame of facts* has the text columns ``subject``, ``predicate`` and ``object``, and each cell is
+a term: ``<urn:a>``, ``_:b``, ``"text"`` or ``"1.5"^^<…#double>``. The functions here make terms
+from values and values from terms, so that a user's text always stays text.
+"""
+
+import io
+import json
+from collections.abc import Iterable
+from datetime import date, datetime
+from decimal import Decimal
+from urllib.parse import quote
+
+import polars as pl
+import pyoxigraph as ox
+
+from mgsm.namespaces import XSD
+
+Triple = tuple[str, str, str]
+POSITIONS = ("subject", "predicate", "object")
+
+# The escapes of canonical N-Triples, which Oxigraph writes too: equal text is one term.
+_ESCAPES = {chr(code): f"\\u{code:04X}" for code in (*range(32), 0x7F, 0xFFFE, 0xFFFF)} | {
+    "\b": r"\b",
+    "\t": r"\t",
+    "\n": r"\n",
+    "\f": r"\f",
+    "\r": r"\r",
+    '"': r"\"",
+    "\\": r"\\",
+}
+
+
+def frame(triples: Iterable[Triple]) -> pl.DataFrame:
+    """A frame of facts from triples of terms."""
+    return pl.DataFrame(list(triples), dict.fromkeys(POSITIONS, pl.String), orient="row")
+
+
+def literal(value: str | bool | int | float | Decimal | date) -> str:
+    """The literal of a Python value."""
+    match value:
+        case datetime():
+            return f'"{value.isoformat()}"^^{XSD.dateTime}'
+        case date():
+            return f'"{value.isoformat()}"^^{XSD.date}'
+        case Decimal():
+            return f'"{value:f}"^^{XSD.decimal}'
+        case int() if not isinstance(value, bool):
+            return f'"{value}"^^{XSD.integer}'
+        case _:
+            return str(ox.Literal(value))
+
+
+def lexical_form(term: str) -> str:
+    """The text of a literal, the address of an IRI, or a blank node as it stands."""
+    if term.startswith('"'):
+        return str(json.loads(term[: term.rindex('"') + 1]))
+    return term[1:-1] if term.startswith("<") else term
+
+
+def part(number: str, scope: str | None = None) -> str:
+    """The one ``mgsm:Part`` with this part number, whichever file or plugin names it."""
+    names = [number] if scope is None else [scope, number]
+    return f"<urn:mgsm:part:{':'.join(quote(name, safe='') for name in names)}>"
+
+
+def texts(values: pl.Expr) -> pl.Expr:
+    """String literals from a column of text."""
+    escaped = values.str.replace_many(list(_ESCAPES), list(_ESCAPES.values()))
+    return pl.concat_str(pl.lit('"'), escaped, pl.lit('"'))
+
+
+def typed(lexical_forms: pl.Expr, datatype: str) -> pl.Expr:
+    """Literals of one datatype from a column of numbers, booleans or dates."""
+    return pl.concat_str(pl.lit('"'), lexical_forms.cast(pl.String), pl.lit(f'"^^{datatype}'))
+
+
+def lexical_forms(terms: pl.Expr) -> pl.Expr:
+    """`lexical_form` of a column of terms."""
+    quoted = terms.str.extract(r'^"(.*)"[^"]*$')
+    return (
+        pl.when(terms.str.starts_with('"'))
+        .then(quoted.str.replace_many(list(_ESCAPES.values()), list(_ESCAPES)))
+        .otherwise(terms.str.strip_prefix("<").str.strip_suffix(">"))
+    )
+
+
+def as_ntriples(facts: pl.DataFrame) -> bytes:
+    """A frame of facts as N-Triples, or as N-Quads if it has a ``graph`` column."""
+    buffer = io.BytesIO()
+    facts.write_csv(
+        buffer, include_header=False, separator=" ", line_terminator=" .\n", quote_style="never"
+    )
+    return buffer.getvalue()
