@@ -1,0 +1,28 @@
+"""The namespaces of the plugin, and the nodes that it makes for a file."""
+
+from dataclasses import dataclass
+
+from mgsm import Namespace
+
+PREFIXES = {"step": "urn:mgsm:step#", "pmi": "urn:mgsm:pmi#"}
+STEP = Namespace(PREFIXES["step"])
+PMI = Namespace(PREFIXES["pmi"])
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """Entity numbers mean nothing across exports, so a file's hash is part of every node."""
+
+    sha256: str
+
+    @property
+    def stem(self) -> str:
+        """What the terms of all the file's entities begin with."""
+        return f"<urn:mgsm:step:{self.sha256[:16]}#"
+
+    def entity(self, number: int) -> str:
+        return f"{self.stem}{number}>"
+
+    def derived(self, number: int, role: str) -> str:
+        """A node that belongs to an entity but is none itself, such as its design intent."""
+        return f"<urn:mgsm:{role}:{self.sha256[:16]}#{number}>"

@@ -1,0 +1,71 @@
+"""Reads a STEP file into facts: every entity, then the parts and the PMI."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+import polars as pl
+
+from mgsm import Document, InputError, terms
+from mgsm_step import attributes, schema, vocabulary
+from mgsm_step.entity_facts import entity_facts
+from mgsm_step.model import Model
+from mgsm_step.namespaces import STEP, Nodes
+from mgsm_step.part21.exchange import Exchange
+from mgsm_step.part21.unpacking import to_utf8, unpack
+from mgsm_step.pmi.reading import pmi_facts
+from mgsm_step.products import product_facts
+from mgsm_step.wording import some
+
+
+def read(document: Document) -> Iterator[pl.DataFrame]:
+    try:
+        yield from _read(document)
+    except InputError as error:
+        error.file = document.path
+        raise
+
+
+def _read(document: Document) -> Iterator[pl.DataFrame]:
+    content, encoding = to_utf8(unpack(document.content))
+    if encoding:
+        document.notes.append(f"It is not UTF-8, and was read as {encoding}.")
+    exchange, nodes, model = Exchange(content), Nodes(document.sha256), Model()
+    defined, referenced = pl.Series(dtype=pl.Int64), pl.Series(dtype=pl.Int64)
+    used_attributes: set[str] = set()
+    for records in exchange.records():
+        values = attributes.named(records)
+        batch = entity_facts(records.heads, values, nodes)
+        model.gather(records.heads, values)
+        defined.append(records.numbers)
+        referenced.append(batch.references)
+        used_attributes.update(batch.attributes)
+        yield batch.facts
+
+    _check_numbers(defined, referenced, exchange, document.notes)
+    unknown = sorted(model.types - schema.declarations().keys())
+    if unknown:
+        document.notes.append(f"Entities outside AP242 have numbered attributes: {some(unknown)}.")
+    anchors = ((nodes.entity(n), STEP.anchor, terms.literal(name)) for n, name in exchange.anchors)
+    triples = chain(
+        vocabulary.extensions(unknown, used_attributes),
+        anchors,
+        product_facts(model, nodes, document, exchange.time_stamp),
+        pmi_facts(model, nodes, document.notes),
+    )
+    yield terms.frame(dict.fromkeys(triples))
+
+
+def _check_numbers(
+    defined: pl.Series, referenced: pl.Series, exchange: Exchange, notes: list[str]
+) -> None:
+    if defined.n_unique() < len(defined):
+        number = defined.filter(~defined.is_first_distinct())[0]
+        raise InputError(
+            f"#{number} is defined twice",
+            line=exchange.line_of_repeat(number),
+            remedy="Give one of them another number, or export the model again.",
+        )
+    missing = referenced.filter(~referenced.is_in(defined.implode())).unique().sort()
+    if len(missing):
+        numbers = some([f"#{number}" for number in missing])
+        notes.append(f"It refers to entities that it does not define: {numbers}.")
