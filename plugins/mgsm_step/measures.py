@@ -5,12 +5,7 @@ from dataclasses import dataclass
 
 from mgsm_step.model import Entity
 
-# Exponents of length, plane angle and mass.
-Dimensions = tuple[float, float, float]
-LENGTH: Dimensions = (1, 0, 0)
-ANGLE: Dimensions = (0, 1, 0)
-MASS: Dimensions = (0, 0, 1)
-DENSITY: Dimensions = (-3, 0, 1)
+LENGTH, ANGLE, MASS, DENSITY = "length", "angle", "mass", "density"
 
 _SI_UNITS = {"metre": (1000.0, LENGTH), "radian": (180 / math.pi, ANGLE), "gram": (0.001, MASS)}
 _SI_PREFIXES = {
@@ -24,10 +19,10 @@ _LONGEST_CHAIN = 8
 
 @dataclass(frozen=True)
 class Measure:
-    """A value in mm, degrees and kg, and the name of the unit that the file gave it in."""
+    """A value in mm, degrees, kg or kg/m³, and the name of the unit that the file gave it in."""
 
     value: float
-    dimensions: Dimensions
+    quantity: str
     written_unit: str = ""
 
 
@@ -41,7 +36,7 @@ def measure(entity: Entity) -> Measure | None:
     exact = _measure(entity, _LONGEST_CHAIN)
     if exact is None or not math.isfinite(exact.value):
         return None
-    return Measure(tidy(exact.value), exact.dimensions, exact.written_unit)
+    return Measure(tidy(exact.value), exact.quantity, exact.written_unit)
 
 
 def magnitude(entity: Entity) -> float | None:
@@ -49,11 +44,29 @@ def magnitude(entity: Entity) -> float | None:
     return found.value if found else None
 
 
+def density(entity: Entity) -> Measure | None:
+    """A density in kg/m³, from a unit that is made of a mass and a length.
+
+    The unit's exponents are ignored: Onshape writes kg·m³, and OpenCASCADE g³·cm².
+    """
+    elements = entity.one("unit_component").all("elements")
+    units = (_unit(element.one("unit"), _LONGEST_CHAIN) for element in elements)
+    by_kind = {unit.quantity: unit for unit in units if unit and unit.value > 0}
+    value = entity.real("value_component")
+    if value is None or len(elements) != 2 or by_kind.keys() != {MASS, LENGTH}:
+        return None
+    mass, length = by_kind[MASS], by_kind[LENGTH]
+    per_metre = 1000 / length.value
+    value *= mass.value * per_metre * per_metre * per_metre
+    unit = f"{mass.written_unit}/{length.written_unit}3"
+    return Measure(tidy(value), DENSITY, unit) if math.isfinite(value) else None
+
+
 def _measure(entity: Entity, depth: int) -> Measure | None:
     value, unit = entity.real("value_component"), _unit(entity.one("unit_component"), depth)
     if value is None or unit is None:
         return None
-    return Measure(value * unit.value, unit.dimensions, unit.written_unit)
+    return Measure(value * unit.value, unit.quantity, unit.written_unit)
 
 
 def _unit(unit: Entity, depth: int) -> Measure | None:
@@ -63,32 +76,14 @@ def _unit(unit: Entity, depth: int) -> Measure | None:
         prefix, name = ("".join(unit.enumerations(a)) for a in ("prefix", "name"))
         if name not in _SI_UNITS:
             return None
-        scale, dimensions = _SI_UNITS[name]
-        return Measure(scale * 10.0 ** _SI_PREFIXES.get(prefix, 0), dimensions, prefix + name)
+        scale, quantity = _SI_UNITS[name]
+        return Measure(scale * 10.0 ** _SI_PREFIXES.get(prefix, 0), quantity, prefix + name)
     if unit.is_a("conversion_based_unit"):
         factor = _measure(unit.one("conversion_factor"), depth - 1)
         if factor is None:
             return None
         # Files spell π/180 with as few as four digits, which would turn 90° into 89.98°.
-        is_degree = factor.dimensions == ANGLE and math.isclose(factor.value, 1, rel_tol=1e-3)
+        is_degree = factor.quantity == ANGLE and math.isclose(factor.value, 1, rel_tol=1e-3)
         name = unit.text("name").lower()
-        return Measure(1.0 if is_degree else factor.value, factor.dimensions, name)
-    return _derived_unit(unit, depth) if unit.is_a("derived_unit") else None
-
-
-def _derived_unit(unit: Entity, depth: int) -> Measure | None:
-    scale, length, angle, mass, names = 1.0, 0.0, 0.0, 0.0, []
-    for element in unit.all("elements"):
-        named, exponent = element.one("unit"), element.real("exponent")
-        base = _unit(named, depth - 1) if named.is_a("named_unit") else None
-        if base is None or exponent is None:
-            return None
-        try:
-            scale *= math.pow(base.value, exponent)
-        except (OverflowError, ValueError):
-            return None
-        length += base.dimensions[0] * exponent
-        angle += base.dimensions[1] * exponent
-        mass += base.dimensions[2] * exponent
-        names.append(base.written_unit + ("" if exponent == 1 else f"^{exponent:g}"))
-    return Measure(scale, (length, angle, mass), " ".join(names))
+        return Measure(1.0 if is_degree else factor.value, factor.quantity, name)
+    return None

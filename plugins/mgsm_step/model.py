@@ -30,8 +30,8 @@ _NUMBER = re.compile(r"[-+]|\.?[0-9]")
 
 
 @cache
-def _is_held(entity_type: str) -> bool:
-    return not _HELD.isdisjoint(schema.lineage(entity_type))
+def _ancestry(*types: str) -> frozenset[str]:
+    return frozenset(ancestor for name in types for ancestor in schema.lineage(name))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,10 +46,13 @@ class Entity:
     model: "Model"
 
     def is_a(self, *ancestors: str) -> bool:
-        return any(name in schema.lineage(own) for own in self.types for name in ancestors)
+        return not _ancestry(*self.types).isdisjoint(ancestors)
 
     def _members(self, attribute: str) -> list[str]:
-        return [m for m in _MEMBER.findall(self.values.get(attribute, "")) if m[-1] != "("]
+        value = self.values.get(attribute, "")
+        if not value.endswith(")"):
+            return [value] if value else []
+        return [member for member in _MEMBER.findall(value) if member[-1] != "("]
 
     def text(self, attribute: str) -> str:
         texts = (strings.decode(m) for m in self._members(attribute) if m[0] == "'")
@@ -86,7 +89,9 @@ class Model:
     def gather(self, heads: pl.DataFrame, values: pl.DataFrame) -> None:
         types = heads["type"].unique().to_list()
         self.types.update(types)
-        held = heads.filter(pl.col("type").is_in([name for name in types if _is_held(name)]))
+        held = heads.filter(
+            pl.col("type").is_in([name for name in types if _HELD & _ancestry(name)])
+        )
         is_held = pl.col("entity").is_in(held["entity"].implode())
         for number, name in heads.filter(is_held).select("entity", "type").iter_rows():
             if number not in self._entities:
@@ -104,7 +109,7 @@ class Model:
 
     def instances(self, *ancestors: str) -> Iterator[Entity]:
         """The entities of these types and their subtypes, by number."""
-        names = [n for n in self._by_type if not set(ancestors).isdisjoint(schema.lineage(n))]
+        names = [n for n in self._by_type if not _ancestry(n).isdisjoint(ancestors)]
         numbers = {number for name in names for number in self._by_type[name]}
         return (self._entities[number] for number in sorted(numbers))
 

@@ -31,7 +31,8 @@ class Exchange:
             for passage in passages(self.content, passage_bytes)
             for statement in _statements(passage)
         )
-        if not _text(next(statements, None)).upper().endswith("ISO-10303-21"):
+        statement = next(statements, None)
+        if statement is None or not _text(statement).upper().endswith("ISO-10303-21"):
             raise InputError(
                 "this is not a STEP file: it does not begin with ISO-10303-21;",
                 line=1,
@@ -59,8 +60,8 @@ class Exchange:
         if section or not self.content.rstrip().upper().endswith(b"END-ISO-10303-21"):
             raise InputError(
                 "the file ends before END-ISO-10303-21;",
-                line=line_at(self.content, len(self.content.rstrip())),
-                remedy="It is truncated, or a quote or comment is never closed. "
+                line=statement.line_after(),
+                remedy="It is truncated, or a quote or comment from here on is never closed. "
                 "Copy or export it again.",
             )
 
@@ -83,8 +84,8 @@ def _statements(passage: Passage) -> Iterator[Passage]:
         yield passage.between(int(start), int(stop))
 
 
-def _text(statement: Passage | None) -> str:
-    return statement.text[:-1].tobytes().decode() if statement else ""
+def _text(statement: Passage) -> str:
+    return statement.text[:-1].tobytes().decode()
 
 
 def _is_misplaced(text: str, section: str | None) -> bool:

@@ -12,6 +12,8 @@ Bytes = NDArray[np.uint8]
 PASSAGE_BYTES = 2**23
 
 _QUOTE, _SPACE, _SEMICOLON, _NEWLINE, _RETURN = b"' ;\n\r"
+_INK = re.compile(rb"\S")
+_NUMERIC = np.array([code in b"0123456789." for code in range(256)])
 # \S\' spells § with an apostrophe that is not doubled, and does not end the string.
 _SECTION_SIGN = re.compile(rb"(?<!\\)\\S\\'(?='\s*[,)]|(?!'|\s*[,)]))")
 
@@ -41,6 +43,12 @@ class Passage:
         return line_at(
             self.content, self.origin + int(np.flatnonzero(self.kept)[self.skipped + offset])
         )
+
+    def line_after(self) -> int:
+        """The line on which the text that follows the whole passage begins."""
+        end = self.origin + len(self.kept)
+        following = _INK.search(self.content, end)
+        return line_at(self.content, following.start() if following else end)
 
 
 def line_at(content: bytes, offset: int) -> int:
@@ -84,15 +92,11 @@ def _without_comments(window: bytes) -> Bytes:
 
 def _significant(text: Bytes, outline: Bytes) -> NDArray[np.bool_]:
     """Line breaks mean nothing, even inside a string or a number. Spaces only separate tokens."""
-    kept = (outline > _SPACE) & (text != _NEWLINE) & (text != _RETURN)
+    kept: NDArray[np.bool_] = (outline > _SPACE) & (text != _NEWLINE) & (text != _RETURN)
     # A space stays between two digits, so that "1 2" is refused rather than read as 12.
     spaces = outline == _SPACE
     edges = np.flatnonzero(spaces[1:] != spaces[:-1])[int(spaces[0]) :]
     before, after = edges[::2], edges[1::2] + 1
-    joins_digits = _is_numeric(outline[before]) & _is_numeric(outline[after])
+    joins_digits = _NUMERIC[outline[before]] & _NUMERIC[outline[after]]
     kept[before[joins_digits] + 1] = True
     return kept
-
-
-def _is_numeric(characters: Bytes) -> NDArray[np.bool_]:
-    return (characters >= ord("0")) & (characters <= ord("9")) | (characters == ord("."))

@@ -13,6 +13,12 @@ MAX_BYTES = 2**30
 MAX_EXPANSION = 200
 _ALWAYS_UNPACKED = 2**24
 _STEP_SUFFIXES = (".stp", ".step", ".p21")
+_SAMPLE_BYTES = 2**22
+# A CAD system that ignores the standard's escapes writes in the code page of Windows.
+_ENCODINGS = (
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "cp949", "gb18030", "big5"),
+    *("utf-16", "utf-32"),
+)
 
 
 def unpack(content: bytes) -> bytes:
@@ -55,8 +61,10 @@ def to_utf8(content: bytes) -> tuple[bytes, str | None]:
     except UnicodeDecodeError as error:
         import chardet
 
-        # The first line that needs an encoding may lie far past the bytes that chardet samples.
-        sample = content[content.rfind(b"\n", 0, error.start) + 1 :]
-        encoding = chardet.detect(sample)["encoding"] or "latin-1"
+        # Only strings hold words. Among megabytes of ASCII numbers, chardet would miss them.
+        start = content.rfind(b"'", 0, error.start) + 1
+        pieces = content[start : start + _SAMPLE_BYTES].split(b"'")
+        words = b" ".join(piece for piece in pieces if not piece.isascii())
+        encoding = chardet.detect(words, include_encodings=_ENCODINGS)["encoding"] or "cp1252"
         return content.decode(encoding, "replace").lstrip("\ufeff").encode(), encoding
     return content.removeprefix(codecs.BOM_UTF8), None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mgsm_step.measures import Measure, magnitude, measure, tidy
 from mgsm_step.model import Entity, Model
-from mgsm_step.pmi.items import Item, Properties, keyword
+from mgsm_step.pmi.items import UNKNOWN_UNIT, Item, Properties, keyword
 
 _LOWER_LIMITS = {"lower_limit", "lower_range", "minimum", "min"}
 _UPPER_LIMITS = {"upper_limit", "upper_range", "maximum", "max"}
@@ -33,7 +33,7 @@ def _dimension(entity: Entity) -> Item:
 
     flaws = ["have limits in the wrong order, now sorted"] if limits.get("limitsSwapped") else []
     if any(measure(value) is None for value in written + bounds):
-        flaws.append("have a value in no known unit, which is left out")
+        flaws.append(UNKNOWN_UNIT)
     properties: Properties = {
         "type": _type(entity),
         **limits,

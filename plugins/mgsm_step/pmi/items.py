@@ -16,6 +16,7 @@ UNITS = {
     measures.ANGLE: _UNIT.DEG,
     measures.DENSITY: _UNIT["KiloGM-PER-M3"],
 }
+UNKNOWN_UNIT = "have a value in no known unit, which is left out"
 
 Value = str | int | float | Entity | None
 Properties = dict[str, Value | Sequence[Value]]
@@ -45,8 +46,8 @@ def item_facts(item: Item, nodes: Nodes) -> Iterator[Triple]:
     node = nodes.entity(number)
     yield node, RDF.type, PMI[item.kind]
     yield from _property_facts(node, item.properties, nodes)
-    if item.unit and item.unit.dimensions in UNITS:
-        yield node, PMI.unit, UNITS[item.unit.dimensions]
+    if item.unit and item.unit.quantity in UNITS:
+        yield node, PMI.unit, UNITS[item.unit.quantity]
         yield node, PMI.writtenUnit, literal(item.unit.written_unit)
     for revision in filter(None, map(revision_of, item.owners)):
         yield node, PMI.ofRevision, nodes.entity(revision.number)

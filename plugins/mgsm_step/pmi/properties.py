@@ -1,18 +1,16 @@
 """PMI that STEP holds as properties: notes, surface texture, material and density."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-from mgsm_step.measures import DENSITY, LENGTH, measure, tidy
+from mgsm_step.measures import LENGTH, density, measure
 from mgsm_step.model import Entity, Model
-from mgsm_step.pmi.items import Item, Properties, keyword
+from mgsm_step.pmi.items import UNKNOWN_UNIT, Item, Properties, keyword
 from mgsm_step.products import has_shape
 
 _NOTES = {"semantic_text", "manufacturing_requirement", "note"}
 _TEXTURES = {"surface_texture", "surface_condition", "surface_roughness", "surface_finish"}
 _MATERIALS = {"material_name", "material"}
 _DENSITIES = {"density", "density_of_part"}
-_CUBIC_MILLIMETRES_PER_CUBIC_METRE = 1e9
 
 
 def properties(model: Model) -> Iterator[Item]:
@@ -31,7 +29,7 @@ def properties(model: Model) -> Iterator[Item]:
                 name = item.text("description") or item.text("name")
                 yield _material(definition, _owners(definition), name)
         elif names & _DENSITIES:
-            yield from _density(definition, representation)
+            yield _density(definition, representation)
 
 
 def materials(model: Model) -> Iterator[Item]:
@@ -64,18 +62,13 @@ def _descriptions(items: list[Entity]) -> list[str]:
     return [text for part in parts if (text := part.text("description"))]
 
 
-def _density(definition: Entity, representation: Entity) -> Iterator[Item]:
-    for item in representation.all("items"):
-        if not item.is_a("measure_with_unit"):
-            continue
-        density = measure(item)
-        found = Item(definition, "Density", "SpecifyMaterial", _owners(definition), {})
-        if density and density.dimensions == DENSITY:
-            value = tidy(density.value * _CUBIC_MILLIMETRES_PER_CUBIC_METRE)
-            yield replace(found, properties={"value": value}, unit=density)
-        else:
-            yield replace(found, flaws=["give a density that is no mass per volume, left out"])
-        return
+def _density(definition: Entity, representation: Entity) -> Item:
+    found = next(filter(None, map(density, representation.all("items"))), None)
+    values: Properties = {"value": found.value if found else None}
+    flaws = [] if found else [UNKNOWN_UNIT]
+    return Item(
+        definition, "Density", "SpecifyMaterial", _owners(definition), values, found, flaws=flaws
+    )
 
 
 def _is_texture_parameter(definition: Entity) -> bool:
@@ -98,7 +91,7 @@ def _surface_textures(texture: Entity) -> Iterator[Item]:
             for link in definition.users("property_definition_representation", "definition")
             for item in link.one("used_representation").all("items")
         ]
-        lengths = [(i, m) for i in items if (m := measure(i)) and m.dimensions == LENGTH]
+        lengths = [(i, m) for i in items if (m := measure(i)) and m.quantity == LENGTH]
         lengths.sort(key=lambda pair: keyword(pair[0].text("name")) != "characteristic_value")
         methods = [item for item in items if keyword(item.text("name")) == "measuring_method"]
         names = _descriptions(methods) + [item.text("name") for item, _ in lengths]

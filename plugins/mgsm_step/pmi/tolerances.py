@@ -6,7 +6,7 @@ from mgsm_step.measures import magnitude, measure
 from mgsm_step.model import Entity, Model
 from mgsm_step.pmi.datums import datum_references
 from mgsm_step.pmi.dimensions import features_of
-from mgsm_step.pmi.items import Item, Properties, keyword
+from mgsm_step.pmi.items import UNKNOWN_UNIT, Item, Properties, keyword
 
 # The fifteen characteristics of AP242, by the design issue that each answers.
 _CHARACTERISTICS = {
@@ -58,7 +58,7 @@ def _tolerance(entity: Entity) -> Item:
         properties,
         width,
         datum_references(entity),
-        ["have a value in no known unit, which is left out"] if unreadable else [],
+        [UNKNOWN_UNIT] if unreadable else [],
     )
 
 
