@@ -72,24 +72,29 @@ def canonical(terms: pl.Series) -> pl.Series:
     return terms.clone().scatter(rows, respell(doubtful))
 
 
-def float_literals(values: pl.Series) -> pl.Series:
-    """Canonical xsd:double literals from a Float64 column, or xsd:float from a Float32 one."""
-    datatype = XSD.float if values.dtype == pl.Float32 else XSD.double
-    text = values.cast(pl.String).alias("text")
-    if len(values) < _FEW:
-        return _through_oxigraph('"' + text + f'"^^{datatype}')
-    rows = text.str.contains("e", literal=True).arg_true()
-    text.scatter(rows, _without_exponent(text.gather(rows)))
+def float_spellings(values: pl.Series) -> pl.Series:
+    """The canonical lexical forms of a Float64 or Float32 column: shortest, with no exponent."""
+    text = values.cast(pl.String)
+    if len(rows := text.str.contains("e", literal=True).arg_true()):
+        text.scatter(rows, _without_exponent(text.gather(rows)))
     plain = pl.col("text").str.strip_suffix(".0")
     # Halfway between two shortest spellings polars takes the even one, and Oxigraph the greater.
     # That is when the exact value has just one more decimal place, so one more binary place.
     places = plain.str.len_bytes() - plain.str.find(".", literal=True)
     halfway = (pl.col("value").cast(pl.Float64) * pl.lit(2.0).pow(places)) % 2 == 1
-    literals, rows_in_doubt = pl.DataFrame({"text": text, "value": values}).select(
-        typed(plain, datatype).alias("literal"), halfway | pl.col("value").is_infinite()
+    text, in_doubt = pl.DataFrame({"text": text, "value": values}).select(
+        plain, halfway | pl.col("value").is_infinite()
     )
-    rows = rows_in_doubt.arg_true()
-    return literals.scatter(rows, _through_oxigraph(literals.gather(rows)))
+    if len(rows := in_doubt.arg_true()):
+        datatype = XSD.float if values.dtype == pl.Float32 else XSD.double
+        stored = _through_oxigraph(as_literals(text.gather(rows), datatype))
+        text.scatter(rows, stored.str.extract('"(.*)"'))
+    return text
+
+
+def as_literals(spellings: pl.Series, datatype: str) -> pl.Series:
+    """Literals of one datatype from lexical forms that need no escapes."""
+    return spellings.to_frame("text").select(typed(pl.col("text"), datatype)).to_series()
 
 
 def _without_exponent(numbers: pl.Series) -> pl.Series:
@@ -103,38 +108,40 @@ def _without_exponent(numbers: pl.Series) -> pl.Series:
 
 
 def _by_datatype(terms: pl.Series) -> pl.Series:
-    """Respells numbers, strings and times by the column, and leaves the rest to Oxigraph."""
+    """Respells what can be done by the column, and leaves the rest to Oxigraph."""
     parts = terms.str.split('"^^')
     literals = pl.DataFrame(
         {"text": parts.list.first().str.slice(1), "datatype": parts.list.last()}
     ).with_row_index()
-    result = pl.repeat(None, len(terms), dtype=pl.String, eager=True)
+    # A literal with that mark inside its text is not one to take apart so simply.
+    literals = literals.filter(parts.list.len() == 2)
+    result = terms.clear(len(terms))
     for (datatype,), group in literals.partition_by("datatype", as_dict=True).items():
-        name = datatype[len(str(XSD)) + 1 : -1]
-        rows, text = group["index"], group["text"]
-        if name in ("float", "double"):
-            spelled = float_literals(
-                text.cast(pl.Float32 if name == "float" else pl.Float64, strict=False)
-            )
-        elif name in INTEGER_RANGES:
-            spelled = '"' + text.cast(pl.Int64, strict=False).cast(pl.String) + f'"^^{XSD.integer}'
-        elif name == "string":
-            spelled = terms.gather(rows).str.strip_suffix(f"^^{datatype}")
-        elif name == "decimal":
-            text = text.str.extract(r"^(-?(?:0|[1-9][0-9]{0,17})\.[0-9]{0,18})$")
-            text = text.str.strip_chars_end("0").str.strip_suffix(".").replace("-0", "0")
-            spelled = '"' + text + f'"^^{datatype}'
-        elif name == "dateTime":
-            # Only a time that exists is respelled, and polars knows which do.
-            exists = text.str.head(10).str.to_date("%F", strict=False).is_not_null()
-            text = text.str.replace(_PADDED_TIME, "$clock$fraction$zone").str.replace(_UTC, "Z")
-            spelled = '"' + text + f'"^^{datatype}'
-            spelled = spelled.set(~(exists & spelled.str.contains(_SETTLED)), None)
-        else:
-            continue
-        result.scatter(rows, spelled)
+        result.scatter(group["index"], _respelled(group["text"], datatype))
     rows = result.is_null().arg_true()
     return result.scatter(rows, _through_oxigraph(terms.gather(rows)))
+
+
+def _respelled(text: pl.Series, datatype: str) -> pl.Series:
+    """Canonical literals from lexical forms of one datatype, with nulls where in doubt."""
+    match datatype[len(str(XSD)) + 1 : -1]:
+        case "string":
+            return '"' + text + '"'
+        case name if name in INTEGER_RANGES:
+            return as_literals(text.cast(pl.Int64, strict=False), XSD.integer)
+        case "float" | "double":
+            dtype = pl.Float32 if datatype == XSD.float else pl.Float64
+            return as_literals(float_spellings(text.cast(dtype, strict=False)), datatype)
+        case "decimal":
+            text = text.str.extract(r"^(-?(?:0|[1-9][0-9]{0,17})\.[0-9]{0,18})$")
+            text = text.str.strip_chars_end("0").str.strip_suffix(".").replace("-0", "0")
+            return as_literals(text, datatype)
+        case "dateTime":
+            exists = text.str.head(10).str.to_date("%F", strict=False).is_not_null()
+            text = text.str.replace(_PADDED_TIME, "$clock$fraction$zone").str.replace(_UTC, "Z")
+            literals = as_literals(text, datatype)
+            return literals.set(~(exists & literals.str.contains(_SETTLED)), None)
+    return text.clear(len(text))
 
 
 def _through_oxigraph(literals: pl.Series) -> pl.Series:

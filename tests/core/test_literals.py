@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mgsm.literals import INTEGER_RANGES, canonical, float_literals
+from mgsm.literals import INTEGER_RANGES, as_literals, canonical, float_spellings
 from mgsm.namespaces import XSD
 
 DAY = r"-?[0-9]{4}-(0[1-9]|1[0-3])-(0[1-9]|2[89]|3[01])"
@@ -57,7 +57,7 @@ def test_floats_of_every_size_and_halfway_cases_are_spelled_as_oxigraph_does(dty
     powers = 2.0 ** np.arange(-120, 120)
     values = np.concatenate([any_bits, few_bits, powers, [0, -0.0, np.inf, -np.inf]], dtype=dtype)
     expected = stored([f'"{value}"^^{XSD[name]}' for value in values])
-    assert float_literals(pl.Series(values)).to_list() == expected
+    assert as_literals(float_spellings(pl.Series(values)), XSD[name]).to_list() == expected
 
 
 def test_every_integer_datatype_becomes_xsd_integer():
