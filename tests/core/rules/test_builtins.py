@@ -269,6 +269,7 @@ lessThan 12020-01-01 2020-01-01 -> years run from 0000 to 9999
 addDayTimeDurationToDate ? 9999-12-31 P1D -> years run from
 addYearMonthDurationToDate ? 2020-01-01 P999999999999Y -> years run from
 date ? 9223372036854775807 1 1 -> years run from
+multiplyYearMonthDuration P1D P999999999999Y 99 -> parts of a duration have 12 digits
 multiplyDayTimeDuration ? PT1H 1e30 -> 20 digits before the point
 matches a ( -> a regular expression is invalid
 matches ab a)(b -> a regular expression is invalid

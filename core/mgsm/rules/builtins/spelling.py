@@ -1,5 +1,6 @@
 """How the values of each XSD datatype are read from canonical text, and written back."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -41,6 +42,11 @@ MOMENTS = {
 _EPOCH = "1970-01-01T00:00:00"
 _FRACTION = rf"(?:\.[0-9]{{1,{PLACES}}})?"
 _TOO_FINE = rf"\.[0-9]{{{PLACES + 1}}}"
+_COUNT = "[0-9]{1,12}"
+_DURATION = (
+    f"^(-?)P(?:({_COUNT})Y)?(?:({_COUNT})M)?(?:({_COUNT})D)?"
+    f"(?:T(?:({_COUNT})H)?(?:({_COUNT})M)?(?:({_COUNT}{_FRACTION})S)?)?$"
+)
 
 
 def _read_as(dtype: type[pl.DataType]) -> Callable[[pl.Series], pl.Series]:
@@ -62,8 +68,8 @@ def _write_decimals(decimals: pl.Series) -> pl.Series:
 
 def _read_moments(start: int, stop: int, text: pl.Series) -> pl.Series:
     width = stop - start
-    shape = _EPOCH[start:stop].translate(str.maketrans(dict.fromkeys("0179", "[0-9]")))
-    if stop == len(_EPOCH):
+    shape = re.sub("[0-9]", "[0-9]", _EPOCH[start:stop])
+    if stop == len(_EPOCH):  # polars would accept a leap second, which XSD does not have
         shape = shape.removesuffix("[0-9][0-9]") + f"[0-5][0-9]{_FRACTION}"
     text = only(text, text.str.contains(f"^{shape}(?:{timeline.ZONE})?$"))
     clock = (_EPOCH[:start] + text.str.head(width) + _EPOCH[stop:]).str.to_datetime(
@@ -88,11 +94,7 @@ def _write_moments(start: int, stop: int, moments: pl.Series) -> pl.Series:
 
 
 def _read_durations(kind: str, text: pl.Series) -> pl.Series:
-    count = "(?:([0-9]{1,12}){})?".replace
-    months = count("{}", "Y") + count("{}", "M")
-    clock = count("{}", "H") + count("{}", "M") + f"(?:([0-9]{{1,12}}{_FRACTION})S)?"
-    parts = text.str.extract_groups(f"^(-?)P{months}{count('{}', 'D')}(?:T{clock})?$")
-    minus, *counts = parts.struct.unnest()
+    minus, *counts = text.str.extract_groups(_DURATION).struct.unnest()
     year, month, day, hour, minute = (part.cast(pl.Int64).fill_null(0) for part in counts[:5])
     sign = only(1 - (minus == "-").cast(pl.Int64) * 2, ~text.str.contains("[PT]$"))
     whole_seconds = ((day * 24 + hour) * 60 + minute) * 60
@@ -106,7 +108,7 @@ def _read_durations(kind: str, text: pl.Series) -> pl.Series:
 
 def _write_durations(months: pl.Series, seconds: pl.Series, zero: str = "PT0S") -> pl.Series:
     whole_seconds, fraction = timeline.split(seconds.abs(), 1)
-    month, second = pl.col("months").abs(), pl.col("seconds")
+    month, second = pl.col("months"), pl.col("seconds")
 
     def part(count: pl.Expr, letter: str) -> pl.Expr:
         text = count.cast(pl.String)
@@ -124,7 +126,7 @@ def _write_durations(months: pl.Series, seconds: pl.Series, zero: str = "PT0S") 
     )
     parts = {
         "negative": (months < 0) | (seconds < 0),
-        "months": months,
+        "months": months.cast(pl.Int128).abs(),
         "seconds": whole_seconds,
         "fraction": _write_decimals(fraction),
     }
@@ -164,7 +166,7 @@ SPELLINGS = {
             partial(_read_durations, kind),
             write,
             f"^-?P([0-9YMDTH]*[YMDTH])?[0-9]{{13}}|{_TOO_FINE}",
-            f"the parts of a duration have 12 digits before the point and {PLACES} after it",
+            timeline.DURATION_LIMIT,
         )
         for kind, write in _DURATION_WRITERS.items()
     },

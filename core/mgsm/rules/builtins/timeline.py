@@ -11,6 +11,7 @@ from mgsm.rules.builtins.exact import DECIMAL, PLACES, as_integers, beyond, only
 
 DAY = 86_400
 TIME_LIMIT = f"years run from 0000 to 9999, and seconds have {PLACES} decimal places"
+DURATION_LIMIT = f"the parts of a duration have 12 digits before the point and {PLACES} after it"
 ZONE = "Z|[+-](?:(?:0[0-9]|1[0-3]):[0-5][0-9]|14:00)"
 
 
@@ -23,6 +24,8 @@ def moments(seconds: pl.Series, zone: pl.Series) -> pl.Series:
 
 def durations(months: pl.Series, seconds: pl.Series) -> pl.Series:
     """A column of general durations, null where either part is."""
+    if not months.is_between(-13 * 10**12, 13 * 10**12).all():
+        raise beyond(DURATION_LIMIT)
     return _struct(months=months, seconds=only(seconds, months.is_not_null()))
 
 
