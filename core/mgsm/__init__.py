@@ -10,11 +10,13 @@ from mgsm.errors import (
     InconsistencyError,
     InputError,
     MgsmError,
+    PartlyAddedError,
     PluginError,
     QueryError,
     ReasoningError,
     StoreError,
 )
+from mgsm.limits import Limits
 from mgsm.namespaces import Namespace
 from mgsm.plugins.contributions import Document, Example, Reader, Vocabulary
 from mgsm.plugins.hooks import hookimpl
@@ -30,8 +32,10 @@ __all__ = [
     "InconsistencyError",
     "InputError",
     "KnowledgeBase",
+    "Limits",
     "MgsmError",
     "Namespace",
+    "PartlyAddedError",
     "PluginError",
     "QueryError",
     "Reader",

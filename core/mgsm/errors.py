@@ -1,5 +1,10 @@
 """The errors that mgsm raises on purpose. Each is worded for the person who has to fix it."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mgsm.commits.transaction import Report
+
 
 class MgsmError(Exception):
     """A problem, with the place where it lies and what to do about it."""
@@ -23,6 +28,14 @@ class MgsmError(Exception):
 
 class InputError(MgsmError):
     """A file, rule or argument cannot be read."""
+
+
+class PartlyAddedError(InputError):
+    """Some of several files are bad. The others have landed, as ``report`` tells."""
+
+    def __init__(self, report: "Report") -> None:
+        super().__init__("\n".join(map(str, report.failures)))
+        self.report = report
 
 
 class QueryError(MgsmError):

@@ -93,3 +93,10 @@ def as_ntriples(facts: pl.DataFrame) -> bytes:
         buffer, include_header=False, separator=" ", line_terminator=" .\n", quote_style="never"
     )
     return buffer.getvalue()
+
+
+def split_lines(lines: pl.DataFrame) -> pl.DataFrame:
+    """A frame of facts from the column ``line``: N-Triples with single spaces and no comments."""
+    terms = pl.col("line").str.strip_suffix(" .").str.splitn(" ", 3).struct.rename_fields(POSITIONS)
+    plain_text = pl.col("object").str.strip_suffix(f"^^{XSD.string}")
+    return lines.lazy().select(terms.struct.unnest()).with_columns(plain_text).collect()

@@ -64,8 +64,10 @@ class Example:
     """Input files for ``mgsm demo``, and the named queries that show what they hold.
 
     ``write`` generates the files in the folder that it is given, and returns their paths.
+    ``explain`` is a predicate, one of whose facts the demo proves.
     """
 
     title: str
     write: Callable[[Path], Sequence[Path]]
     queries: Sequence[str] = ()
+    explain: str | None = None

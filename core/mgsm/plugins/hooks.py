@@ -32,7 +32,7 @@ def mgsm_readers() -> Sequence[Reader]:
 
 @_hookspec
 def mgsm_builtins() -> Sequence[BuiltIn]:
-    """SWRL built-ins. Called only when a rule names one that is not in ``swrlb:``."""
+    """SWRL built-ins, beyond those of ``swrlb:``."""
     raise NotImplementedError
 
 

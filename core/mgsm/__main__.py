@@ -1,0 +1,3 @@
+from mgsm.cli import main
+
+main()

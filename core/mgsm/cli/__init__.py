@@ -1,0 +1,8 @@
+"""The command line, and the pieces that plugins build their own commands from."""
+
+from mgsm.cli.application import main
+from mgsm.cli.options import with_knowledge_base
+from mgsm.cli.reporting import add_files, warn
+from mgsm.cli.tables import prints_table
+
+__all__ = ["add_files", "main", "prints_table", "warn", "with_knowledge_base"]

@@ -1,0 +1,55 @@
+"""The ``mgsm`` command: the core's commands, the plugins', and what happens on an error."""
+
+import signal
+from functools import cached_property
+
+import click
+
+from mgsm.cli import answers, demo, sources
+from mgsm.cli.options import knowledge_base_option
+from mgsm.cli.reporting import FAILED, fail
+from mgsm.errors import MgsmError
+from mgsm.plugins.registry import Registry
+
+
+class _Application(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted({*self.commands, *self._of_plugins})
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return self.commands.get(cmd_name) or self._of_plugins.get(cmd_name)
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except MgsmError as error:
+            fail(error)
+        except OSError as error:
+            fail(MgsmError(error.strerror or str(error), file=error.filename))
+        except MemoryError:
+            fail(MgsmError("there is not enough memory", remedy="The knowledge base is as it was."))
+        if ctx.meta.get(FAILED):
+            ctx.exit(1)
+
+    @cached_property
+    def _of_plugins(self) -> dict[str, click.Command]:
+        return {str(command.item.name): command.item for command in Registry().commands()}
+
+
+@click.group(
+    cls=_Application,
+    commands=[*sources.COMMANDS, *answers.COMMANDS, demo.demo],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="mgsm")
+@knowledge_base_option
+def application() -> None:
+    """One graph of what a plant knows about its parts, with rules, SPARQL and proofs."""
+
+
+def main() -> None:
+    # Oxigraph and polars cannot be interrupted, and a commit is atomic, so Ctrl-C just ends it all.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    application(prog_name="mgsm")

@@ -1,0 +1,72 @@
+"""What commands say on standard error."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mgsm.errors import MgsmError, PartlyAddedError
+
+if TYPE_CHECKING:
+    from mgsm.commits.transaction import Report
+    from mgsm.knowledge_base import KnowledgeBase
+    from mgsm.store.manifest import Source
+
+FAILED = "mgsm.failed"
+
+
+def say(text: str) -> None:
+    click.echo(text, err=True)
+
+
+def warn(text: str) -> None:
+    say(f"{click.style('note:', fg='yellow')} {text}")
+
+
+def fail(error: MgsmError | None = None) -> None:
+    """Report an error and go on. The exit status will be 1."""
+    if error:
+        say(f"{click.style('error:', fg='red')} {error}")
+    click.get_current_context().meta[FAILED] = True
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def add_files(kb: KnowledgeBase, paths: Iterable[Path], **options: Any) -> list[Source]:
+    """`KnowledgeBase.add`, reported. Returns the sources of the files that are now there."""
+    try:
+        report = kb.add(*paths, **options)
+    except PartlyAddedError as error:
+        report = error.report
+    sources = [*report.added, *report.unchanged]
+    for source in sources:
+        for note in source.notes:
+            warn(f"{source.label}: {note}")
+    tell(report)
+    return sources
+
+
+def tell(report: Report) -> None:
+    for warning in report.warnings:
+        warn(warning)
+    for failure in report.failures:
+        fail(failure)
+    parts = [
+        f"{verb} {counted(len(sources), 'source')} with {counted(sum(s.size for s in sources), 'fact')}"
+        for verb, sources in (("added", report.added), ("removed", report.removed))
+        if sources
+    ]
+    if report.inferred:
+        parts.append(
+            f"{'inferred' if report.inferred > 0 else 'withdrew'} {counted(abs(report.inferred), 'fact' if report.inferred > 0 else 'inference')}"
+        )
+    if report.unchanged:
+        parts.append(f"{counted(len(report.unchanged), 'source')} unchanged")
+    if report.failures:
+        parts.append(f"{counted(len(report.failures), 'file')} not added")
+    say("; ".join(parts).capitalize() + ".")

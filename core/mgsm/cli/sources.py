@@ -1,0 +1,94 @@
+"""Commands that change a knowledge base, or say what is in it."""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mgsm.cli.options import with_knowledge_base
+from mgsm.cli.reporting import add_files, tell
+from mgsm.cli.tables import format_of, is_for_reading, prints_table
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from mgsm.knowledge_base import KnowledgeBase
+
+_EXPORT_FORMATS = ("ntriples", "turtle", "nquads", "trig", "rdfxml", "jsonld", "swrl")
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "--as", "kind", metavar="KIND", help="What the files are, if their suffix does not say."
+)
+@click.option("--part", help="The part number, in place of the file's own.")
+@click.option("--scope", help="Keeps these part numbers apart from another numbering system's.")
+@click.option("--current", is_flag=True, help="Make these the current revisions of their parts.")
+@with_knowledge_base
+def add(kb: KnowledgeBase, paths: tuple[Path, ...], **options: Any) -> None:
+    """Add files or folders: STEP, RDF, OWL and .swrl rules.
+
+    All that follows from them is inferred at once. A file that is there already is replaced.
+    """
+    add_files(kb, paths, **options)
+
+
+@click.command()
+@click.argument("sources", nargs=-1, required=True)
+@with_knowledge_base
+def remove(kb: KnowledgeBase, sources: tuple[str, ...]) -> None:
+    """Remove sources, and what followed from them.
+
+    A source goes by its path or its file name. A folder stands for all sources under it.
+    """
+    tell(kb.remove(*sources))
+
+
+@click.command()
+@prints_table
+@with_knowledge_base
+def status(kb: KnowledgeBase) -> pl.DataFrame:
+    """List the sources and their facts."""
+    import polars as pl
+
+    table = kb.status()
+    if not is_for_reading():
+        return table
+    nearby = pl.col("source").str.strip_prefix(f"{Path.cwd()}{os.sep}")
+    return table.drop("graph").with_columns(
+        nearby, pl.col("added").str.head(16).str.replace("T", " ") + " UTC"
+    )
+
+
+@click.command()
+@click.option("--inferred", is_flag=True, help="Only the facts that no source states.")
+@click.option("--format", type=click.Choice(_EXPORT_FORMATS), help="[default: ntriples]")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write to a file, in the format of its suffix.",
+)
+@with_knowledge_base
+def export(kb: KnowledgeBase, inferred: bool, format: str | None, output: Path | None) -> None:
+    """Write the graph as RDF, or its rules as SWRL text."""
+    format = format_of(format, output, _EXPORT_FORMATS) or "ntriples"
+    kb.export(output or sys.stdout.buffer, format, inferred=inferred)
+
+
+@click.command()
+@prints_table
+@with_knowledge_base
+def plugins(kb: KnowledgeBase) -> pl.DataFrame:
+    """List the plugins and what each brings."""
+    import polars as pl
+
+    return pl.DataFrame(kb.plugins.overview())
+
+
+COMMANDS = [add, remove, status, export, plugins]

@@ -1,0 +1,187 @@
+"""Tables for the terminal, and as CSV, JSON and workbooks."""
+
+from __future__ import annotations
+
+import json
+import re
+import shutil
+import sys
+import textwrap
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import wraps
+from itertools import zip_longest
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import click
+
+from mgsm.errors import InputError
+from mgsm.files import replacing
+
+if TYPE_CHECKING:
+    import polars as pl
+
+FORMATS = ("table", "csv", "json")
+
+_EXCEL_ROWS, _EXCEL_CELL = 1_048_575, 32_767
+_NARROWEST = 12
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
+
+output_option = click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write to a file, in the format of its suffix (.xlsx too).",
+)
+
+
+def prints_table(command: Callable[..., pl.DataFrame]) -> Callable[..., None]:
+    """Gives a command ``--format`` and ``-o``, and shows the DataFrame that it returns."""
+
+    @click.option("--format", type=click.Choice(FORMATS), help="[default: table]")
+    @output_option
+    @wraps(command)
+    def run(format: str | None, output: Path | None, **options: Any) -> None:
+        show(command(**options), format_of(format, output, FORMATS) or "table", output)
+
+    return run
+
+
+def format_of(format: str | None, output: Path | None, formats: Sequence[str]) -> str | None:
+    """The format that was asked for, by name or by the suffix of the output."""
+    suffix = output.suffix.lower()[1:] if output else ""
+    if suffix == "xlsx" and "table" in formats:
+        return suffix
+    suffix = _SUFFIXES.get(suffix, suffix)
+    return format or (suffix if suffix in formats else None)
+
+
+_SUFFIXES = {
+    "nt": "ntriples",
+    "nq": "nquads",
+    "ttl": "turtle",
+    "rdf": "rdfxml",
+    "owl": "rdfxml",
+    "srx": "xml",
+    "srj": "json",
+}
+
+
+def is_for_reading() -> bool:
+    """Whether the current command's table goes to a person, who is better served by fewer columns."""
+    options = click.get_current_context().params
+    return format_of(options["format"], options["output"], FORMATS) in (None, "table")
+
+
+def show(table: pl.DataFrame, format: str, output: Path | None) -> None:
+    if format == "xlsx" and output:
+        with replacing(output) as file:
+            _write_workbook(_flat(table), file)
+    elif format == "json":
+        emit(
+            f"{json.dumps(table.to_dicts(), ensure_ascii=False, indent=1, default=str)}\n".encode(),
+            output,
+        )
+    elif format == "csv":
+        emit(_flat(table).write_csv().encode(), output)
+    else:
+        width = shutil.get_terminal_size().columns if sys.stdout.isatty() and not output else None
+        emit(as_text(table, width).encode(), output)
+
+
+def emit(data: bytes, output: Path | None) -> None:
+    if output:
+        with replacing(output) as file:
+            file.write(data)
+    else:
+        click.echo(data, nl=False)
+
+
+def as_text(table: pl.DataFrame, width: int | None = None) -> str:
+    """Aligned columns. To fit a width the widest are wrapped, and nothing is ever cut off."""
+    columns = [[column.name, *map(_cell, column.to_list())] for column in table]
+    widths = [max(map(_width, cells)) for cells in columns]
+    while width and sum(widths) + 2 * len(widths) > width and max(widths) > _NARROWEST:
+        widths[widths.index(max(widths))] -= 1
+    numeric = [dtype.is_numeric() for dtype in table.dtypes]
+    rows = list(zip(*columns, strict=True))
+    rows[1:1] = [tuple("─" * size for size in widths)]
+    lines = []
+    for row in rows:
+        wrapped = (
+            textwrap.wrap(c, size) if _width(c) > size else [c]
+            for c, size in zip(row, widths, strict=True)
+        )
+        for cells in zip_longest(*wrapped, fillvalue=""):
+            pads = (" " * (size - _width(cell)) for cell, size in zip(cells, widths, strict=True))
+            aligned = (
+                pad + c if right else c + pad
+                for c, pad, right in zip(cells, pads, numeric, strict=True)
+            )
+            lines.append("  ".join(aligned).rstrip() + "\n")
+    return "".join(lines)
+
+
+def _cell(value: object) -> str:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return str(value).lower()
+        case float():
+            return f"{value:.15g}"
+        case list():
+            return " ".join(map(_cell, value))
+    return _CONTROL.sub(" ", str(value))
+
+
+def _width(text: str) -> int:
+    return (
+        len(text)
+        if text.isascii()
+        else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+    )
+
+
+def _flat(table: pl.DataFrame) -> pl.DataFrame:
+    """Lists as JSON text, since a cell of a spreadsheet holds one value."""
+    import polars as pl
+
+    nested = (column for column in table if column.dtype.is_nested())
+    return table.with_columns(
+        pl.Series(
+            c.name,
+            [None if v is None else json.dumps(v, ensure_ascii=False) for v in c.to_list()],
+            pl.String,
+        )
+        for c in nested
+    )
+
+
+def _write_workbook(table: pl.DataFrame, file: BinaryIO) -> None:
+    import polars as pl
+    import xlsxwriter
+
+    longest = max(
+        (len(text or "") for column in table.select(pl.col(pl.String)) for text in column),
+        default=0,
+    )
+    if table.height > _EXCEL_ROWS or longest > _EXCEL_CELL:
+        problem = f"a sheet holds {_EXCEL_ROWS:,} rows and {_EXCEL_CELL:,} characters a cell, and this table has more"
+        raise InputError(problem, remedy="Write it as .csv.")
+    options = {
+        "nan_inf_to_errors": True,
+        "remove_timezone": True,
+        "default_date_format": "yyyy-mm-dd hh:mm:ss",
+    }
+    with xlsxwriter.Workbook(file, options) as workbook:
+        sheet = workbook.add_worksheet()
+        # Left to itself it would take "=1+1" and "{=1+1}" for formulas.
+        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+        sheet.write_row(0, 0, table.columns, workbook.add_format({"bold": True}))
+        for number, row in enumerate(table.iter_rows(), 1):
+            sheet.write_row(number, 0, row)
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, table.height, max(table.width - 1, 0))
+        sheet.autofit()

@@ -1,0 +1,176 @@
+"""Reads files and vocabularies into sources that are ready to commit."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import polars as pl
+
+from mgsm.errors import InputError, MgsmError, PluginError
+from mgsm.plugins.contributions import Document, Reader, Vocabulary
+from mgsm.plugins.registry import Contribution, Registry
+from mgsm.store.interning import intern
+from mgsm.store.manifest import Origin, Source
+from mgsm.store.segment import Draft
+
+
+@dataclass(frozen=True)
+class Arrival:
+    source: Source
+    draft: Draft
+    original: bytes | None = None
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def files_in(
+    folder: Path, registry: Registry, *, any_suffix: bool
+) -> tuple[list[Path], list[Path]]:
+    """The files under a folder that a reader takes, and the others. Hidden ones are left alone."""
+    suffixes = tuple(suffix for reader in registry.readers() for suffix in reader.item.suffixes)
+    readable: list[Path] = []
+    others: list[Path] = []
+    for parent, folders, names in os.walk(folder, onerror=_raise):
+        is_knowledge_base = "manifest.json" in names and "segments" in folders
+        folders[:] = [] if is_knowledge_base else sorted(n for n in folders if n[0] != ".")
+        for name in () if is_knowledge_base else sorted(n for n in names if n[0] != "."):
+            is_readable = any_suffix or name.lower().endswith(suffixes)
+            (readable if is_readable else others).append(Path(parent, name).resolve())
+    return readable, others
+
+
+def reader_for(path: Path, kind: str | None, registry: Registry) -> Contribution[Reader]:
+    # A later plugin's reader takes precedence, so that a user can replace one of ours.
+    for reader in reversed(registry.readers()):
+        if (
+            reader.item.kind == kind
+            if kind
+            else path.name.lower().endswith(tuple(reader.item.suffixes))
+        ):
+            return reader
+    kinds = ", ".join(sorted(reader.item.kind for reader in registry.readers()))
+    problem = f"there is no reader of the kind {kind!r}" if kind else "no reader takes this suffix"
+    raise InputError(problem, file=path, remedy=f"Say what it is with --as: {kinds}.")
+
+
+def read_file(
+    path: Path,
+    kind: str | None,
+    options: Mapping[str, str],
+    registry: Registry,
+    known: Source | None,
+) -> Arrival | Source:
+    """A file's facts, or the ``known`` source if reading it again would give the same.
+
+    What the user said of a file when adding it before still holds, unless it is said anew.
+    """
+    if known:
+        kind, options = kind or known.kind, {**known.options, **options}
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(
+            str(error.strerror).lower(), file=path, remedy="Check the path and its permissions."
+        ) from None
+    reader = reader_for(path, kind, registry)
+    document = _document(path, content, registry, options)
+    version = registry.versions[reader.plugin]
+    reading = document.sha256, reader.item.kind, version, options
+    if known and (known.sha256, known.kind, known.version, known.options) == reading:
+        return known
+    draft = _draft(_read(reader.item, document), str(path), reader.plugin)
+    source = Source(
+        str(path),
+        Origin.FILE,
+        reader.item.kind,
+        draft.summary,
+        document.sha256,
+        reader.plugin,
+        version,
+        now(),
+        options,
+        document.declared_prefixes,
+        tuple(document.notes) or (() if draft.summary.size else ("it holds no facts",)),
+    )
+    return Arrival(source, draft, content)
+
+
+def read_vocabulary(
+    vocabulary: Contribution[Vocabulary], registry: Registry, known: Source | None
+) -> Arrival | Source:
+    """A vocabulary's facts, or the ``known`` source if it has not changed."""
+    plugin, item = vocabulary.plugin, vocabulary.item
+    name, version = vocabulary_name(item), registry.versions[plugin]
+    try:
+        documents = [
+            _document(Path(p).resolve(), Path(p).read_bytes(), registry, {}) for p in item.files
+        ]
+    except OSError as error:
+        raise PluginError(f"plugin {plugin} failed: {error}", file=name) from error
+    sha256 = hashlib.sha256("".join(document.sha256 for document in documents).encode()).hexdigest()
+    if known and (known.sha256, known.version) == (sha256, version):
+        return known
+
+    def frames() -> Iterator[pl.DataFrame]:
+        for number, document in enumerate(documents):
+            apart = pl.all().cast(pl.String).str.replace("^_:", f"_:{number}_")
+            for frame in _read(reader_for(document.path, None, registry).item, document):
+                yield frame.select(apart)
+        yield from item.generate() if item.generate else ()
+
+    draft = _draft(frames(), name, plugin)
+    declared = {prefix: iri for d in documents for prefix, iri in d.declared_prefixes.items()}
+    prefixes = {**declared, **item.prefixes}
+    source = Source(
+        name,
+        Origin.VOCABULARY,
+        "vocabulary",
+        draft.summary,
+        sha256,
+        plugin,
+        version,
+        now(),
+        prefixes=prefixes,
+    )
+    return Arrival(source, draft)
+
+
+def vocabulary_name(vocabulary: Vocabulary) -> str:
+    return f"vocabulary:{vocabulary.name}"
+
+
+def _document(
+    path: Path, content: bytes, registry: Registry, options: Mapping[str, str]
+) -> Document:
+    return Document(
+        path, content, hashlib.sha256(content).hexdigest(), options, registry.prefixes()
+    )
+
+
+def _read(reader: Reader, document: Document) -> Iterator[pl.DataFrame]:
+    try:
+        yield from reader.read(document)
+    except MgsmError as error:
+        error.file = error.file or document.path
+        raise
+
+
+def _draft(frames: Iterable[pl.DataFrame], name: str, plugin: str) -> Draft:
+    try:
+        return intern(frames, scope=name)
+    except (MgsmError, MemoryError):
+        raise
+    except (Exception, pl.exceptions.PanicException) as error:
+        problem = f"plugin {plugin} failed on it: {type(error).__name__}: {str(error)[:500]}"
+        raise PluginError(
+            problem, file=name, remedy="Report this to the plugin's authors."
+        ) from error
+
+
+def _raise(error: OSError) -> None:
+    raise error

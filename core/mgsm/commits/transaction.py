@@ -1,0 +1,182 @@
+"""One commit: new sources, their inferences, and the swap that makes them visible together."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+
+from mgsm.commits import findings, provenance, revisions
+from mgsm.commits.intake import Arrival, now, read_vocabulary, vocabulary_name
+from mgsm.errors import MgsmError
+from mgsm.namespaces import MGSM, RDF
+from mgsm.plugins.contributions import Vocabulary
+from mgsm.rules.maintenance import maintain
+from mgsm.rules.program import Program, overlap
+from mgsm.rules.schema import has_axioms
+from mgsm.store.graph import class_sizes
+from mgsm.store.interning import intern
+from mgsm.store.manifest import Manifest, Origin, Source
+from mgsm.store.segment import Segment, class_signature
+from mgsm.store.snapshot import Snapshot
+from mgsm.terms import Triple, frame
+from mgsm.workspace import Workspace
+
+_REVISIONS = "engine:revisions"
+_PROVENANCE = "engine:provenance"
+
+
+@dataclass
+class Report:
+    """What a change to a knowledge base did."""
+
+    added: list[Source] = field(default_factory=list)
+    unchanged: list[Source] = field(default_factory=list)
+    removed: list[Source] = field(default_factory=list)
+    failures: list[MgsmError] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    inferred: int = 0
+    """By how many the facts derived by rules grew, or shrank."""
+
+
+class Transaction:
+    """Builds the next commit in memory. Nothing is written until `commit` has all of it.
+
+    Its maker holds the folder's lock.
+    """
+
+    def __init__(self, workspace: Workspace, leave_out: Collection[str] = ()) -> None:
+        self._leave_out = leave_out
+        self._workspace = workspace
+        self._before = workspace.snapshot()
+        self._sources = dict(self._before.manifest.sources)
+        self._arrivals: dict[str, Arrival] = {}
+        self.warnings: list[str] = []
+
+    def put(self, arrival: Arrival) -> None:
+        self._workspace.shelf.admit(arrival.draft)
+        self._sources[arrival.source.name] = arrival.source
+        self._arrivals[arrival.source.name] = arrival
+
+    def drop(self, name: str) -> None:
+        self._sources.pop(name, None)
+
+    def commit(self, *, from_scratch: bool = False) -> int:
+        """Returns the change in the number of derived facts."""
+        workspace, before = self._workspace, self._before.manifest
+        self._update_vocabularies()
+        self._update_revisions()
+        self._withdraw_stale_results()
+        described = (
+            source for source in self._sources.values() if source.origin is not Origin.ENGINE
+        )
+        self._put_own(_PROVENANCE, list(provenance.describe(described)))
+
+        snapshot = self._snapshot(Manifest() if from_scratch else before)
+        program = workspace.program(snapshot)
+        findings.refuse_misspelt_rules(snapshot, program, self._arrivals, workspace.names(snapshot))
+        manifest, drafts = maintain(
+            snapshot, program, self._arrived(), self._lost(), workspace.shelf, workspace.limits
+        )
+        self._review(Snapshot(manifest, workspace.shelf), program)
+
+        arrivals = self._arrivals.values()
+        segments = {
+            name: data
+            for draft in (*(a.draft for a in arrivals), *drafts)
+            for name, data in draft.files.items()
+        }
+        originals = {a.source.sha256: a.original for a in arrivals if a.original is not None}
+        workspace.folder.publish(manifest, segments, originals)
+        return sum(s.size for s in manifest.inferences) - sum(s.size for s in before.inferences)
+
+    def _snapshot(self, inferences: Manifest) -> Snapshot:
+        return Snapshot(replace(inferences, sources=dict(self._sources)), self._workspace.shelf)
+
+    def _arrived(self) -> list[Segment]:
+        return [self._workspace.shelf.segment(a.source.segment) for a in self._arrivals.values()]
+
+    def _departed(self) -> list[tuple[Source, Segment]]:
+        return [
+            (s, segment)
+            for s, segment in self._before.sources
+            if self._sources.get(s.name) is not s
+        ]
+
+    def _update_vocabularies(self) -> None:
+        registry = self._workspace.registry
+        for vocabulary in registry.vocabularies():
+            known = self._sources.get(name := vocabulary_name(vocabulary.item))
+            is_wanted = known or not vocabulary.item.on_demand or self._is_used(vocabulary.item)
+            if is_wanted and name not in self._leave_out:
+                try:
+                    result = read_vocabulary(vocabulary, registry, known)
+                    if isinstance(result, Arrival):
+                        self.put(result)
+                except MgsmError as error:
+                    self.warnings.append(
+                        f"{name} of plugin {vocabulary.plugin} was not loaded: {error}"
+                    )
+
+    def _is_used(self, vocabulary: Vocabulary) -> bool:
+        files = [a.draft for a in self._arrivals.values() if a.source.origin is Origin.FILE]
+        starts = [f"<{iri}" for iri in vocabulary.prefixes.values()]
+        return any(
+            draft.terms["term"].str.starts_with(start).any() for draft in files for start in starts
+        )
+
+    def _update_revisions(self) -> None:
+        known = self._sources.get(_REVISIONS)
+        changed = [*self._arrived(), *(segment for _, segment in self._departed())]
+        before = self._workspace.shelf.segment(known.segment) if known else None
+        if choice := revisions.choose(self._snapshot(Manifest()), changed, before):
+            facts, warnings = choice
+            self._put_own(_REVISIONS, facts)
+            self.warnings += warnings
+
+    def _withdraw_stale_results(self) -> None:
+        changed = [*(a.source for a in self._arrivals.values()), *(s for s, _ in self._departed())]
+        inputs = [source.segment for source in changed if source.origin is not Origin.REASONER]
+        for source in list(self._sources.values()):
+            if source.origin is Origin.REASONER and source.name not in self._arrivals:
+                reads = frozenset(source.reads)
+                if any(
+                    has_axioms(summary) or overlap(reads, summary.signatures) for summary in inputs
+                ):
+                    self.drop(source.name)
+                    self.warnings.append(
+                        "Pellet's results are withdrawn, as their inputs changed. Run `mgsm reason` to renew them."
+                    )
+
+    def _put_own(self, name: str, facts: list[Triple]) -> None:
+        if not facts:
+            return self.drop(name)
+        draft = intern([frame(facts)], scope=None)
+        source = Source(name, Origin.ENGINE, name.partition(":")[2], draft.summary, added=now())
+        return self.put(Arrival(source, draft))
+
+    def _lost(self) -> set[str]:
+        """The signatures of facts that a departed source stated and its successor does not."""
+        lost: set[str] = set()
+        for source, old in self._departed():
+            if source.name not in self._sources:
+                lost |= old.summary.signatures
+                continue
+            new = self._workspace.shelf.segment(self._sources[source.name].segment)
+            for predicate in old.summary.predicates:
+                gone = old.run(predicate)
+                if predicate in new.summary.predicates:
+                    gone = gone.without(new.run(predicate))
+                if predicate == RDF.type:
+                    lost.update(map(class_signature, class_sizes(gone, old.dictionary)))
+                elif len(gone):
+                    lost.add(predicate)
+        return lost
+
+    def _review(self, after: Snapshot, program: Program) -> None:
+        names = self._workspace.names(after)
+        departed = [segment for source, segment in self._departed() if source.origin is Origin.FILE]
+        self.warnings += findings.about_imports(after, self._arrivals)
+        self.warnings += findings.about_statements(after, program, self._arrivals, names)
+        self.warnings += findings.about_dangling_facts(after, departed, self._arrivals, names)
+        if after.graph.size(MGSM.violates):
+            from mgsm.rules.proofs import inconsistency
+
+            self.warnings.append(inconsistency(after, program, names, self._workspace.limits))

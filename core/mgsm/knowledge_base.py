@@ -1,0 +1,253 @@
+"""The Python API. Every command of the command line is a thin call of it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+import polars as pl
+
+from mgsm.errors import InputError, PartlyAddedError, QueryError
+from mgsm.files import replacing
+from mgsm.limits import Limits
+from mgsm.literals import canonical
+from mgsm.plugins.registry import Registry
+from mgsm.store.manifest import Source
+from mgsm.terms import Triple
+from mgsm.workspace import Workspace
+
+# Each method imports its own machinery, so that a command starts no slower than its job needs.
+if TYPE_CHECKING:
+    import networkx
+    import owlready2
+    import rdflib
+
+    from mgsm.commits.transaction import Report
+    from mgsm.naming import Names
+    from mgsm.reasoning import Reasoning
+    from mgsm.rules.attempts import Attempt
+    from mgsm.rules.proofs import Proof
+    from mgsm.sparql.results import Result
+
+StrPath = str | os.PathLike[str]
+Terms = str | Sequence[str] | None
+
+
+class KnowledgeBase:
+    """A folder of facts and their inferences. The first `add` creates it.
+
+    ``path`` defaults to ``$MGSM_KB``, else ``./mgsm-kb``. ``plugins`` defaults to all that are
+    installed. Every call sees the latest commit, whichever process made it. Give each thread an
+    object of its own.
+    """
+
+    def __init__(
+        self,
+        path: StrPath | None = None,
+        *,
+        plugins: Iterable[object] | None = None,
+        limits: Limits | None = None,
+    ) -> None:
+        self.path = Path(path or os.environ.get("MGSM_KB") or "mgsm-kb").expanduser().resolve()
+        self.plugins = Registry(plugins)
+        self._workspace = Workspace(self.path, self.plugins, limits or Limits.from_environment())
+
+    def __repr__(self) -> str:
+        return f"KnowledgeBase({str(self.path)!r})"
+
+    def register(self, plugin: object, name: str | None = None) -> None:
+        """Use a plugin that is not installed: a module or an object with `hookimpl` functions."""
+        self.plugins.register(plugin, name)
+
+    def add(
+        self,
+        *paths: StrPath,
+        kind: str | None = None,
+        part: str | None = None,
+        scope: str | None = None,
+        current: bool = False,
+    ) -> Report:
+        """Add files and folders, with all that follows from them, in one commit.
+
+        A file that is there already is replaced. If some files are bad, the good ones land, and
+        `PartlyAddedError` is raised with the report. One bad file on its own raises its own error.
+        """
+        from mgsm.commits import operations
+        from mgsm.commits.intake import now
+
+        given = {"part": part, "scope": scope, "current": now() if current else None}
+        options = {name: value for name, value in given.items() if value is not None}
+        report = operations.add(
+            self._workspace, [Path(path).expanduser() for path in paths], kind, options
+        )
+        if len(report.failures) == 1 and not report.added and not report.unchanged:
+            raise report.failures[0]
+        if report.failures:
+            raise PartlyAddedError(report)
+        return report
+
+    def remove(self, *sources: StrPath) -> Report:
+        """Remove sources, and what followed from them alone: by path, file name or folder."""
+        from mgsm.commits import operations
+
+        return operations.remove(self._workspace, map(os.fspath, sources))
+
+    def sources(self) -> list[Source]:
+        return list(self._workspace.snapshot().manifest.sources.values())
+
+    def status(self) -> pl.DataFrame:
+        """A row for each source, and one for the facts that rules derived."""
+        from mgsm.status import status_table
+
+        return status_table(self._workspace.existing().manifest)
+
+    def names(self) -> Names:
+        """Turns terms into short names such as ``shaft.stp#43``, and back."""
+        return self._workspace.names(self._workspace.snapshot())
+
+    def query(
+        self,
+        query: str | os.PathLike[str],
+        *,
+        base: str | None = None,
+        default_graphs: Sequence[str] | None = None,
+        named_graphs: Sequence[str] | None = None,
+    ) -> Result:
+        """Answer SPARQL: a text, a file, or the name of a plugin's query.
+
+        ``default_graphs`` and ``named_graphs`` are IRIs, and take the place of FROM and FROM NAMED.
+        """
+        from mgsm.sparql.evaluation import Dataset, answer
+        from mgsm.sparql.locating import locate
+
+        text, file = locate(query, self.plugins.queries())
+        snapshot = self._workspace.existing()
+        dataset = None
+        if default_graphs is not None or named_graphs is not None:
+            dataset = Dataset(
+                *(
+                    [f"<{iri.strip('<>')}>" for iri in iris or ()]
+                    for iris in (default_graphs, named_graphs)
+                )
+            )
+        try:
+            base = base or (file and file.resolve().as_uri())
+            return answer(text, snapshot, self.names(), self._workspace.limits, base, dataset)
+        except QueryError as error:
+            error.file = file
+            raise
+
+    def named_queries(self) -> pl.DataFrame:
+        """The names that `query` takes, each with what it asks."""
+        from mgsm.sparql.locating import description
+
+        rows = [(name, description(file)) for name, file in sorted(self.plugins.queries().items())]
+        return pl.DataFrame(rows, {"name": pl.String, "description": pl.String}, orient="row")
+
+    def match(
+        self, subject: Terms = None, predicate: Terms = None, object: Terms = None
+    ) -> pl.DataFrame:
+        """The default graph's facts among some terms (see `mgsm.terms`), without SPARQL's cost."""
+        graph = self._workspace.existing().graph
+        subjects, predicates, objects = (
+            None
+            if terms is None
+            else pl.Series([terms] if isinstance(terms, str) else terms, dtype=pl.String).unique(
+                maintain_order=True
+            )
+            for terms in (subject, predicate, object)
+        )
+        ends = [
+            None if terms is None else graph.dictionary.encode(canonical(terms))
+            for terms in (subjects, objects)
+        ]
+        return graph.frame(graph.scan(ends[0], predicates, ends[1]))
+
+    def reason(self, engine: str = "auto", *, time_limit: float = 300) -> Reasoning:
+        """Derive everything anew. ``auto`` calls Pellet if the native engine leaves a gap.
+
+        ``time_limit`` is Pellet's, in seconds. Raises `InconsistencyError` on a contradiction.
+        """
+        from mgsm.reasoning import reason
+
+        return reason(self._workspace, engine, time_limit)
+
+    def rules(self) -> pl.DataFrame:
+        """Every rule and axiom, with its origin, its status, the facts it derived and its time."""
+        from mgsm.reasoning import rule_table
+
+        snapshot = self._workspace.existing()
+        return rule_table(self._workspace.program(snapshot), snapshot.manifest)
+
+    def why(self, subject: str, predicate: str, object: str) -> Proof:
+        """A proof of a fact, down to its sources. The three are written as `Names.parse` reads them."""
+        from mgsm.rules.proofs import Prover
+
+        snapshot = self._workspace.existing()
+        prover = Prover(
+            snapshot, self._workspace.program(snapshot), self.names(), self._workspace.limits
+        )
+        return prover.prove(self._fact(subject, predicate, object))
+
+    def why_not(self, subject: str, predicate: str, object: str) -> list[Attempt]:
+        """For each rule that could give a fact, the first atom that fails and the values reached."""
+        from mgsm.rules.attempts import attempts
+
+        snapshot = self._workspace.existing()
+        fact = self._fact(subject, predicate, object)
+        if self.match(*fact).height:
+            raise InputError(f"{self.names().fact(fact)} does hold", remedy="`mgsm why` proves it.")
+        return attempts(
+            fact, snapshot, self._workspace.program(snapshot), self.names(), self._workspace.limits
+        )
+
+    def validate(self, *shapes: StrPath) -> pl.DataFrame:
+        """What breaks the SHACL shapes in these files or, with none, the plugins' and added shapes."""
+        from mgsm.validation import validate
+
+        return validate(self._workspace, [Path(path) for path in shapes])
+
+    def export(
+        self, output: StrPath | BinaryIO, format: str = "ntriples", *, inferred: bool = False
+    ) -> None:
+        """Write everything, or the inferences alone, in an RDF syntax; or the rules as ``swrl``."""
+        from mgsm.exporting import export
+
+        if isinstance(output, str | os.PathLike):
+            with replacing(Path(output)) as file:
+                export(self._workspace, file, format, inferred_only=inferred)
+        else:
+            export(self._workspace, output, format, inferred_only=inferred)
+
+    def to_rdflib(self, query: str | None = None) -> rdflib.Graph:
+        """The default graph, or what a CONSTRUCT or DESCRIBE query gives."""
+        from mgsm.bridges import to_rdflib
+
+        return to_rdflib(self._facts(query), self.names().prefixes)
+
+    def to_networkx(self, query: str | None = None) -> networkx.MultiDiGraph:
+        """As `to_rdflib`. Edges are keyed by predicate, and literals are lists on their node."""
+        from mgsm.bridges import to_networkx
+
+        return to_networkx(self._facts(query))
+
+    def to_owlready2(self, query: str | None = None) -> owlready2.World:
+        """As `to_rdflib`, in a new World on which ``sync_reasoner_pellet`` can run."""
+        from mgsm.pellet import to_world
+
+        return to_world(self._facts(query))
+
+    def _facts(self, query: str | None) -> pl.DataFrame:
+        from mgsm.exporting import triples
+
+        if query is None:
+            return pl.concat(triples(self._workspace.existing(), inferred_only=False))
+        if (result := self.query(query)).form != "triples":
+            raise QueryError("only a CONSTRUCT or DESCRIBE query gives a graph")
+        return result.terms
+
+    def _fact(self, subject: str, predicate: str, object: str) -> Triple:
+        parse = self.names().parse
+        return parse(subject), parse(predicate), canonical(pl.Series([parse(object)]))[0]

@@ -1,0 +1,140 @@
+"""The plugins of one knowledge base, and what they contribute."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from importlib.metadata import entry_points, version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import pluggy
+
+from mgsm import readers
+from mgsm.errors import PluginError
+from mgsm.namespaces import PREFIXES
+from mgsm.plugins import hooks
+from mgsm.plugins.contributions import Example, Reader, Vocabulary
+
+if TYPE_CHECKING:
+    import click
+
+    from mgsm.rules.builtins import BuiltIn
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Contribution(Generic[Item]):
+    plugin: str
+    item: Item
+
+
+class Registry:
+    """A plugin that fails to load or to answer a hook is noted in ``failures``; the rest go on."""
+
+    def __init__(self, plugins: Iterable[object] | None = None) -> None:
+        self.versions: dict[str, str] = {}
+        self.failures: dict[str, str] = {}
+        self._answers: dict[str, list[Contribution[Any]]] = {}
+        self._manager = pluggy.PluginManager("mgsm")
+        self._manager.add_hookspecs(hooks)
+        self.register(readers, "mgsm", version("mgsm"))
+        for plugin in plugins or ():
+            self.register(plugin)
+        for entry in sorted(
+            entry_points(group="mgsm") if plugins is None else (), key=lambda e: e.name
+        ):
+            try:
+                self.register(entry.load(), entry.name, entry.dist.version if entry.dist else "")
+            except Exception as error:
+                self.failures[entry.name] = f"{type(error).__name__}: {error}"
+
+    def register(self, plugin: object, name: str | None = None, version: str | None = None) -> None:
+        name = name or str(getattr(plugin, "__name__", type(plugin).__name__))
+        if self._manager.has_plugin(name):
+            raise PluginError(f"a plugin named {name} is registered already")
+        try:
+            self._manager.register(plugin, name)
+            self._manager.check_pending()
+        except pluggy.PluginValidationError as error:
+            self._manager.unregister(plugin, name)
+            known = ", ".join(hook for hook in vars(hooks) if hook.startswith("mgsm_"))
+            raise PluginError(f"plugin {name}: {error}", remedy=f"The hooks are {known}.") from None
+        self.versions[name] = version or str(getattr(plugin, "__version__", ""))
+        self._answers.clear()
+
+    def overview(self) -> list[dict[str, str]]:
+        """A row for each plugin: its version, what it contributes, and whether it works."""
+        answers: dict[str, list[Contribution[Any]]] = {
+            "vocabularies": [Contribution(c.plugin, c.item.name) for c in self.vocabularies()],
+            "readers": [Contribution(c.plugin, c.item.kind) for c in self.readers()],
+            "built-ins": [Contribution(c.plugin, c.item.iri) for c in self._builtins()],
+            "queries": [
+                Contribution(c.plugin, c.item.stem) for c in self._ask("mgsm_queries", Path)
+            ],
+            "commands": [Contribution(c.plugin, c.item.name) for c in self.commands()],
+            "examples": [Contribution(c.plugin, c.item.title) for c in self.examples()],
+        }
+
+        def contributions(plugin: str) -> Iterator[str]:
+            for kind, answer in answers.items():
+                if names := [str(c.item) for c in answer if c.plugin == plugin]:
+                    yield f"{kind}: {', '.join(names)}"
+
+        return [
+            {
+                "plugin": plugin,
+                "version": self.versions.get(plugin, ""),
+                "status": f"failed: {self.failures[plugin]}" if plugin in self.failures else "ok",
+                "contributes": "; ".join(contributions(plugin)),
+            }
+            for plugin in self.versions | self.failures
+        ]
+
+    def vocabularies(self) -> list[Contribution[Vocabulary]]:
+        return self._ask("mgsm_vocabularies", Vocabulary)
+
+    def readers(self) -> list[Contribution[Reader]]:
+        return self._ask("mgsm_readers", Reader)
+
+    def examples(self) -> list[Contribution[Example]]:
+        return self._ask("mgsm_examples", Example)
+
+    def commands(self) -> list[Contribution[click.Command]]:
+        import click
+
+        return self._ask("mgsm_commands", click.Command)
+
+    def queries(self) -> dict[str, Path]:
+        return {answer.item.stem: answer.item for answer in self._ask("mgsm_queries", Path)}
+
+    def builtins(self) -> Mapping[str, BuiltIn]:
+        from mgsm.rules.builtins import STANDARD
+
+        return {**{answer.item.iri: answer.item for answer in self._builtins()}, **STANDARD}
+
+    def prefixes(self) -> dict[str, str]:
+        added = (pair for answer in self.vocabularies() for pair in answer.item.prefixes.items())
+        return {**dict(added), **PREFIXES}
+
+    def _builtins(self) -> list[Contribution[BuiltIn]]:
+        from mgsm.rules.builtins import BuiltIn
+
+        return self._ask("mgsm_builtins", BuiltIn)
+
+    def _ask(self, hook: str, expected: type[Item]) -> list[Contribution[Item]]:
+        # One plugin at a time: pluggy's own call would let one failure silence all the others.
+        if hook not in self._answers:
+            self._answers[hook] = []
+            for implementation in getattr(self._manager.hook, hook).get_hookimpls():
+                name = implementation.plugin_name
+                try:
+                    items = list(implementation.function() or ())
+                    if not all(isinstance(item, expected) for item in items):
+                        raise TypeError(f"it must return a list of {expected.__name__}")
+                except Exception as error:
+                    self.failures[name] = f"{hook}: {type(error).__name__}: {error}"
+                else:
+                    self._answers[hook] += [Contribution(name, item) for item in items]
+        return self._answers[hook]

@@ -1,0 +1,79 @@
+"""What OWL itself lays down about equality, difference and ``owl:Thing``."""
+
+from dataclasses import replace
+
+from mgsm.namespaces import MGSM, OWL, RDF
+from mgsm.rules.horn import TEST, HornRule, Pattern
+from mgsm.rules.owl import X, Y, Z
+from mgsm.rules.schema import Schema
+from mgsm.rules.statements import Statement
+from mgsm.rules.swrl import Call, Variable
+from mgsm.terms import literal
+
+
+def with_laws(statements: list[Statement], schema: Schema) -> list[Statement]:
+    return [*_settle_differences(statements), *_laws(schema, statements)]
+
+
+def _asks_for(statement: Statement, *end: str) -> bool:
+    patterns = (pattern for rule in statement.horn for pattern in rule.patterns)
+    return any(pattern.arguments[1 : 1 + len(end)] == end for pattern in patterns)
+
+
+def _settle_differences(statements: list[Statement]) -> list[Statement]:
+    """``owl:AllDifferent`` is spelled out pair by pair only if a rule asks for differences.
+
+    Two individuals also differ if their being the same would break a constraint, and only a
+    tableau reasoner finds that.
+    """
+    asking = [statement for statement in statements if _asks_for(statement, OWL.differentFrom)]
+    listings = [s for s in statements if s.triple and s.triple[2] == OWL.AllDifferent]
+    if not asking:
+        return [replace(s, horn=s.horn[:1]) if s in listings else s for s in statements]
+    if not any(rule.is_constraint for s in statements if s not in listings for rule in s.horn):
+        return statements
+    gap = "differentFrom matches only what is stated or derived"
+    return [replace(s, gaps=s.gaps | {gap}) if s in asking else s for s in statements]
+
+
+def _laws(schema: Schema, statements: list[Statement]) -> list[Statement]:
+    """The rules that give ``owl:sameAs``, ``owl:differentFrom`` and ``owl:Thing`` their meaning."""
+
+    def law(text: str, *rules: HornRule) -> Statement:
+        return Statement("owl", "", text, horn=rules)
+
+    def never(text: str, *body: Pattern) -> Statement:
+        return law(text, HornRule(body, (Pattern(X, MGSM.violates, literal(text)),)))
+
+    p = Variable("p")
+    same, different = Pattern(X, OWL.sameAs, Y), Pattern(X, OWL.differentFrom, Y)
+    other = Call(TEST.distinct, (p, OWL.sameAs))
+    chain = same, Pattern(Y, OWL.sameAs, Z), Call(TEST.distinct, (X, Z))
+    laws = [
+        law("owl:sameAs is symmetric", HornRule((same,), (Pattern(Y, OWL.sameAs, X),))),
+        law("owl:sameAs is transitive", HornRule(chain, (Pattern(X, OWL.sameAs, Z),))),
+        law(
+            "the same individuals have the same facts",
+            HornRule((same, Pattern(X, p, Z), other), (Pattern(Y, p, Z),)),
+            HornRule((same, Pattern(Z, p, X), other), (Pattern(Z, p, Y),)),
+        ),
+        law(
+            "owl:differentFrom is symmetric",
+            HornRule((different,), (Pattern(Y, OWL.differentFrom, X),)),
+        ),
+        never("nothing is different from itself", Pattern(X, OWL.differentFrom, X)),
+        never("owl:Nothing has no members", Pattern(X, RDF.type, OWL.Nothing)),
+    ]
+    if any(_asks_for(statement, RDF.type, OWL.Thing) for statement in statements):
+        kinds = (OWL.ObjectProperty, OWL.DatatypeProperty)
+        declared = (name for name, kind, _ in schema.stating(RDF.type) if kind in kinds)
+        bodies: list[tuple[Pattern | Call, ...]] = [
+            (Pattern(X, RDF.type, Y), Call(TEST.hasIndividuals, (Y,)))
+        ]
+        for name in (OWL.sameAs, OWL.differentFrom, *(n for n in declared if n not in MGSM)):
+            bodies += [(Pattern(X, name, Y),), (Pattern(Y, name, X),)]
+        thing = (Pattern(X, RDF.type, OWL.Thing),)
+        laws.append(
+            law("every individual is an owl:Thing", *(HornRule(body, thing) for body in bodies))
+        )
+    return laws

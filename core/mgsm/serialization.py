@@ -1,0 +1,59 @@
+"""Frames of facts, written in the RDF syntaxes."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import BinaryIO
+
+import polars as pl
+import pyoxigraph as ox
+
+from mgsm.errors import InputError
+from mgsm.terms import as_ntriples
+
+RDF_FORMATS = {
+    "ntriples": ox.RdfFormat.N_TRIPLES,
+    "nquads": ox.RdfFormat.N_QUADS,
+    "turtle": ox.RdfFormat.TURTLE,
+    "trig": ox.RdfFormat.TRIG,
+    "rdfxml": ox.RdfFormat.RDF_XML,
+    "jsonld": ox.RdfFormat.JSON_LD,
+}
+
+_ROWS_AT_ONCE = 1 << 16
+_NOT_IN_XML = r"(?:^|[^\\])(?:\\\\)*\\(?:[bf]|u00[01][0-9A-F]|uFFF[EF])"
+
+
+def write_rdf(
+    frames: Iterable[pl.DataFrame], format: str, prefixes: Mapping[str, str], output: BinaryIO
+) -> None:
+    if format in ("ntriples", "nquads"):
+        for chunk in _chunks(frames):
+            output.write(as_ntriples(chunk))
+        return
+    facts = pl.concat(frames)
+    if format == "rdfxml":
+        _check_for_xml(facts)
+    ordered = facts.sort(
+        [name for name in ("graph", "subject") if name in facts.columns], maintain_order=True
+    )
+    quads = (
+        quad
+        for chunk in _chunks([ordered])
+        for quad in ox.parse(as_ntriples(chunk), ox.RdfFormat.N_QUADS, lenient=True)
+    )
+    ox.serialize(quads, output, RDF_FORMATS[format], prefixes=dict(prefixes))
+
+
+def _chunks(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    for frame in frames:
+        yield from frame.iter_slices(_ROWS_AT_ONCE)
+
+
+def _check_for_xml(facts: pl.DataFrame) -> None:
+    """Oxigraph would write these facts as XML that no parser reads."""
+    remedy = "Choose turtle or ntriples, which can hold any fact."
+    for predicate in facts["predicate"].unique():
+        if not re.search(r"[^\W\d][\w.-]*>$", predicate):
+            raise InputError(f"RDF/XML cannot spell the predicate {predicate}", remedy=remedy)
+    for text in facts["object"].filter(facts["object"].str.contains(_NOT_IN_XML)).head(1):
+        raise InputError(f"XML cannot hold the control character in {text[:80]}", remedy=remedy)

@@ -1,0 +1,55 @@
+"""Terms as dense 32-bit integers, so that joins never touch text."""
+
+import numpy as np
+import numpy.typing as npt
+import polars as pl
+
+Ids = npt.NDArray[np.uint32]
+
+
+class Dictionary:
+    """Gives each distinct term the next free number. The numbers are never stored."""
+
+    def __init__(self) -> None:
+        self._categories = pl.Categories.random()
+        self._dtype = pl.Categorical(self._categories)
+        # polars forgets the categories once no column refers to them.
+        self._anchor = pl.Series([], dtype=self._dtype)
+        self._constants: dict[str, int] = {}
+        self._names: dict[int, str] = {}
+        self._literal = np.zeros(0, np.bool_)
+
+    def encode(self, terms: pl.Series) -> Ids:
+        if isinstance(terms.dtype, pl.Enum) and len(terms.dtype.categories) < len(terms):
+            return self.encode(terms.dtype.categories)[terms.to_physical().to_numpy()]
+        return terms.cast(pl.String).cast(self._dtype).to_physical().to_numpy()
+
+    def decode(self, ids: Ids) -> pl.Series:
+        if len(ids) > 4096 and len(ids) > int(ids.max()):
+            return self.terms().gather(ids)
+        return pl.Series(ids, dtype=pl.UInt32).cat.to(self._dtype).cast(pl.String)
+
+    def id(self, term: str) -> int:
+        if term not in self._constants:
+            self._constants[term] = int(self.encode(pl.Series([term]))[0])
+            self._names[self._constants[term]] = term
+        return self._constants[term]
+
+    def ids(self, *terms: str) -> Ids:
+        if len(terms) > 8:
+            return self.encode(pl.Series(terms))
+        return np.array([self.id(term) for term in terms], np.uint32)
+
+    def term(self, id: int) -> str:
+        return self._names.get(id) or str(self.decode(np.array([id], np.uint32))[0])
+
+    def terms(self) -> pl.Series:
+        """Every term, at the index that is its number."""
+        return self._categories.to_series()
+
+    def is_literal(self, ids: Ids) -> npt.NDArray[np.bool_]:
+        known = len(self._literal)
+        if len(ids) and (last := int(ids.max())) >= known:
+            new = self.decode(np.arange(known, last + 1, dtype=np.uint32))
+            self._literal = np.concatenate([self._literal, new.str.starts_with('"').to_numpy()])
+        return self._literal[ids]

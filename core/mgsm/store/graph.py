@@ -1,0 +1,136 @@
+"""The set union of some segments, with the views: what queries, rules, SHACL and export all see."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from mgsm.namespaces import MGSM, RDF
+from mgsm.store.dictionary import Dictionary, Ids
+from mgsm.store.hierarchy import Hierarchy, Instances, Types
+from mgsm.store.relations import Relation, StoredRelation
+from mgsm.store.runs import Run, distinct, unpack
+from mgsm.store.segment import Segment, namespaces_of
+from mgsm.terms import POSITIONS
+
+
+class Graph:
+    def __init__(
+        self, segments: Iterable[Segment], dictionary: Dictionary, hierarchy: Hierarchy
+    ) -> None:
+        self.dictionary = dictionary
+        self.hierarchy = hierarchy
+        self.segments = list(segments)
+        self._stored: dict[str, StoredRelation] = {}
+
+    def over(self, segments: Iterable[Segment]) -> "Graph":
+        """Other facts, seen through the same hierarchy."""
+        return Graph(segments, self.dictionary, self.hierarchy)
+
+    def stored(self, predicate: str) -> StoredRelation:
+        """The pairs of a predicate that are stated or derived by a rule, without the views."""
+        if predicate not in self._stored:
+            segments = self._segments_by_predicate.get(predicate, ())
+            self._stored[predicate] = StoredRelation(predicate, segments, self.dictionary)
+        return self._stored[predicate]
+
+    def relation(self, predicate: str) -> Relation:
+        if predicate == RDF.type:
+            return Types(self.stored(predicate), self.hierarchy)
+        if predicate == MGSM.instanceOf:
+            return Instances(self.stored(predicate), self.stored(RDF.type), self.hierarchy)
+        return self.stored(predicate)
+
+    def predicates(self, about: Ids | None = None) -> list[str]:
+        """Every predicate that may have facts, or facts about some nodes."""
+        names: Iterable[str] = self._segments_by_predicate
+        if about is not None:
+            namespaces = namespaces_of(self.dictionary.decode(distinct(about)))
+            summaries = (s.summary for s in self.segments if s.summary.may_hold(namespaces))
+            names = (name for summary in summaries for name in summary.predicates)
+        added = (name for name, relation in self._stored.items() if relation.has_grown)
+        return sorted({*names, *added, MGSM.instanceOf})
+
+    def size(self, predicate: str | None = None, class_: str | None = None) -> int:
+        """Roughly how many facts are stored, without opening a segment. Zero is exact."""
+        if predicate is None:
+            return sum(len(self.stored(name)) for name in self.predicates())
+        if predicate == RDF.type and class_ is not None:
+            counts = self._class_sizes
+            return sum(counts.get(name, 0) for name in self.hierarchy.descendants(class_))
+        types = len(self.stored(RDF.type)) if predicate == MGSM.instanceOf else 0
+        return len(self.stored(predicate)) + types
+
+    def add(self, predicate: str, run: Run) -> Run:
+        """Add facts in memory, and return those that are new."""
+        new = self.stored(predicate).add(run)
+        if predicate == RDF.type and len(new):
+            self._class_sizes.update(class_sizes(new, self.dictionary))
+        return new
+
+    def scan(
+        self,
+        subjects: Ids | None = None,
+        predicates: Iterable[str] | None = None,
+        objects: Ids | None = None,
+    ) -> Iterator[tuple[str, Run]]:
+        """The facts among the given subjects, predicates and objects, a predicate at a time."""
+        if predicates is None:
+            predicates = self.predicates(about=objects if subjects is None else subjects)
+        for predicate in predicates:
+            if len(run := _select(self.relation(predicate), subjects, objects)):
+                yield predicate, run
+
+    def frame(self, facts: Iterable[tuple[str, Run]]) -> pl.DataFrame:
+        """Facts as terms."""
+        runs = list(facts)
+        subjects, objects = unpack(
+            np.concatenate([Run.union([]).pairs, *(r.pairs for _, r in runs)])
+        )
+        names = pl.Series([predicate for predicate, _ in runs], dtype=pl.String)
+        predicates = names.gather(np.arange(len(runs)).repeat([len(run) for _, run in runs]))
+        columns = self.dictionary.decode(subjects), predicates, self.dictionary.decode(objects)
+        return pl.DataFrame(dict(zip(POSITIONS, columns, strict=True)))
+
+    @cached_property
+    def _segments_by_predicate(self) -> dict[str, list[Segment]]:
+        holders = defaultdict(list)
+        for segment in self.segments:
+            for predicate in segment.summary.predicates:
+                holders[predicate].append(segment)
+        return dict(holders)
+
+    @cached_property
+    def _class_sizes(self) -> Counter[str]:
+        sizes: Counter[str] = Counter()
+        for segment in self.segments:
+            sizes.update(segment.summary.classes)
+        return sizes
+
+
+def class_sizes(types: Run, dictionary: Dictionary) -> dict[str, int]:
+    """How many of some ``rdf:type`` pairs each class has."""
+    classes = unpack(types.pairs)[1]
+    if len(classes) and (classes == classes[0]).all():
+        return {dictionary.term(int(classes[0])): len(classes)}
+    ids, counts = np.unique(classes, return_counts=True)
+    return dict(zip(dictionary.decode(ids), counts.tolist(), strict=True))
+
+
+def _select(relation: Relation, subjects: Ids | None, objects: Ids | None) -> Run:
+    if subjects is None:
+        if objects is None:
+            return relation.all()
+        rows, found = relation.subjects_of(objects)
+        return Run.of(found, objects[rows])
+    if objects is not None and len(objects) == 1:
+        same = objects.repeat(len(subjects))
+        kept = relation.holds(subjects, same)
+        return Run.of(subjects[kept], same[kept])
+    rows, found = relation.objects_of(subjects)
+    if objects is None:
+        return Run.of(subjects[rows], found)
+    kept = np.isin(found, objects)
+    return Run.of(subjects[rows[kept]], found[kept])

@@ -1,0 +1,161 @@
+"""The manifest: the one small file that says what a knowledge base holds."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from mgsm.errors import StoreError
+from mgsm.namespaces import MGSM
+from mgsm.store.segment import Summary
+
+FORMAT = 1
+
+
+class Origin(StrEnum):
+    FILE = "file"
+    VOCABULARY = "vocabulary"
+    REASONER = "reasoner"
+    ENGINE = "engine"
+    """Provenance and current revisions, which every commit keeps up to date."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """A named graph, and where it came from."""
+
+    name: str
+    """For a file, its resolved path."""
+    origin: Origin
+    kind: str
+    segment: Summary = field(repr=False)
+    sha256: str = ""
+    plugin: str = "mgsm"
+    version: str = ""
+    added: str = ""
+    options: Mapping[str, str] = field(default_factory=dict)
+    prefixes: Mapping[str, str] = field(default_factory=dict, repr=False)
+    notes: tuple[str, ...] = ()
+    reads: tuple[str, ...] = field(default=(), repr=False)
+    """The signatures that it was computed from. It is withdrawn when one of them changes."""
+
+    @property
+    def graph(self) -> str:
+        match self.origin:
+            case Origin.FILE:
+                return f"<{Path(self.name).as_uri()}>"
+            case Origin.ENGINE if self.kind == "provenance":
+                return MGSM.provenance
+            case _:
+                return f"<urn:mgsm:source:{quote(self.name, safe=':')}>"
+
+    @property
+    def label(self) -> str:
+        return Path(self.name).name if self.origin is Origin.FILE else self.name
+
+    @property
+    def size(self) -> int:
+        return self.segment.size
+
+
+@dataclass(frozen=True)
+class Yield:
+    """What one rule has done since it last ran from scratch."""
+
+    facts: int = 0
+    seconds: float = 0.0
+    signatures: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Manifest:
+    sources: Mapping[str, Source] = field(default_factory=dict)
+    inferences: tuple[Summary, ...] = ()
+    rules: Mapping[str, Yield] = field(default_factory=dict)
+    """By rule key: every rule whose consequences the inferences hold in full."""
+    step: int = 0
+    """The last step of reasoning. A fact's premises all have earlier steps than it has."""
+
+    def segments(self) -> Iterator[Summary]:
+        yield from (source.segment for source in self.sources.values())
+        yield from self.inferences
+
+
+def dump(manifest: Manifest) -> bytes:
+    # A thousand CAD files name the same few hundred terms, so each is spelled out once.
+    numbers: dict[str, int] = {}
+
+    def counts(by_term: Mapping[str, int]) -> list[tuple[int, int]]:
+        return [(numbers.setdefault(term, len(numbers)), n) for term, n in by_term.items()]
+
+    def summary(segment: Summary) -> dict[str, object]:
+        return {
+            "files": segment.files,
+            "predicates": counts(segment.predicates),
+            "classes": counts(segment.classes),
+            "namespaces": None if segment.namespaces is None else sorted(segment.namespaces),
+            "has_graphs": segment.has_graphs,
+            "rules": segment.rules,
+        }
+
+    record = {
+        "format": FORMAT,
+        "step": manifest.step,
+        "sources": [vars(s) | {"segment": summary(s.segment)} for s in manifest.sources.values()],
+        "inferences": [summary(segment) for segment in manifest.inferences],
+        "rules": {key: vars(rule) for key, rule in manifest.rules.items()},
+        "terms": list(numbers),
+    }
+    return json.dumps(record, separators=(",", ":")).encode()
+
+
+def load(data: bytes, path: Path) -> Manifest:
+    try:
+        record = json.loads(data)
+        if record["format"] > FORMAT:
+            problem = (
+                f"this knowledge base has format {record['format']}, and mgsm reads up to {FORMAT}"
+            )
+            raise StoreError(problem, file=path, remedy="Upgrade mgsm.")
+        return _manifest(record)
+    except (ValueError, LookupError, TypeError) as error:
+        problem = f"the manifest is damaged ({error})"
+        raise StoreError(problem, file=path, remedy="Restore the folder from a backup.") from error
+
+
+def _manifest(record: dict[str, Any]) -> Manifest:
+    terms = record["terms"]
+
+    def summary(entry: dict[str, Any]) -> Summary:
+        terms_file, facts_file = entry["files"]
+        return Summary(
+            terms_file,
+            facts_file,
+            predicates={terms[number]: count for number, count in entry["predicates"]},
+            classes={terms[number]: count for number, count in entry["classes"]},
+            namespaces=None if entry["namespaces"] is None else frozenset(entry["namespaces"]),
+            has_graphs=entry["has_graphs"],
+            rules=tuple(entry["rules"]),
+        )
+
+    def source(entry: dict[str, Any]) -> Source:
+        typed = {
+            "origin": Origin(entry["origin"]),
+            "segment": summary(entry["segment"]),
+            "notes": tuple(entry["notes"]),
+            "reads": tuple(entry["reads"]),
+        }
+        return Source(**entry | typed)
+
+    return Manifest(
+        sources={entry["name"]: source(entry) for entry in record["sources"]},
+        inferences=tuple(map(summary, record["inferences"])),
+        rules={
+            key: Yield(rule["facts"], rule["seconds"], tuple(rule["signatures"]))
+            for key, rule in record["rules"].items()
+        },
+        step=record["step"],
+    )

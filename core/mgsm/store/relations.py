@@ -1,0 +1,103 @@
+"""The facts of one predicate, as the rule engine and the slicer look them up."""
+
+from collections.abc import Callable, Iterable
+from functools import reduce
+from typing import Protocol
+
+import numpy as np
+
+from mgsm.namespaces import RDF
+from mgsm.store.dictionary import Dictionary, Ids
+from mgsm.store.runs import Mask, Rows, Run, concatenate, distinct, pack, unpack
+from mgsm.store.segment import Segment, Summary, namespaces_of
+
+# Opening a segment costs about as much as finding the namespaces of this many keys.
+_KEYS_PER_SEGMENT = 2000
+
+
+class Relation(Protocol):
+    """A set of (subject, object) pairs. A lookup gives each match with the row of its key."""
+
+    def all(self) -> Run: ...
+    def objects_of(self, subjects: Ids, limit: int | None = None) -> tuple[Rows, Ids]: ...
+    def subjects_of(self, objects: Ids, limit: int | None = None) -> tuple[Rows, Ids]: ...
+    def holds(self, subjects: Ids, objects: Ids) -> Mask: ...
+
+
+class StoredRelation:
+    """Pairs from segments, which are opened only if they can match, and pairs added since."""
+
+    def __init__(self, predicate: str, segments: Iterable[Segment], dictionary: Dictionary) -> None:
+        self._predicate = predicate
+        self._dictionary = dictionary
+        self._unopened = list(segments)
+        self._runs: list[Run] = []
+        self.has_grown = False
+
+    def __len__(self) -> int:
+        """At most this many pairs: segments may repeat one another."""
+        unopened = sum(segment.summary.predicates[self._predicate] for segment in self._unopened)
+        return unopened + sum(map(len, self._runs))
+
+    def all(self) -> Run:
+        self._open(lambda _: True)
+        self._runs = [Run.union(self._runs)]
+        return self._runs[0]
+
+    def objects_of(self, subjects: Ids, limit: int | None = None) -> tuple[Rows, Ids]:
+        self._open_for(subjects)
+        return concatenate(run.lookup(subjects, limit) for run in self._runs)
+
+    def subjects_of(self, objects: Ids, limit: int | None = None) -> tuple[Rows, Ids]:
+        if self._predicate == RDF.type and self._unopened:
+            classes = set(self._dictionary.decode(distinct(objects)))
+            self._open(lambda summary: not classes.isdisjoint(summary.classes))
+        else:
+            self._open_for(objects)
+        return concatenate(run.inverse.lookup(objects, limit) for run in self._runs)
+
+    def holds(self, subjects: Ids, objects: Ids) -> Mask:
+        self._open_for(subjects)
+        pairs = pack(subjects, objects)
+        found = np.zeros(len(pairs), np.bool_)
+        for run in self._runs:
+            found |= run.contains(pairs)
+        return found
+
+    def new(self, run: Run) -> Run:
+        """Those of the pairs that are not here."""
+        self._open_for(unpack(run.pairs)[0])
+        return reduce(Run.without, self._runs, run)
+
+    def add(self, run: Run) -> Run:
+        """Add pairs, and return those that are new."""
+        self.has_grown = True
+        self._open_for(unpack(run.pairs)[0])
+        return self._include(run)
+
+    def _include(self, run: Run) -> Run:
+        if len(run := reduce(Run.without, self._runs, run)):
+            self._runs.append(run)
+        # Runs shrink geometrically, so there are few, and each pair is merged a few times at most.
+        while len(self._runs) > 2 and len(self._runs[-2]) < 3 * len(self._runs[-1]):
+            pairs = np.concatenate([self._runs.pop().pairs, self._runs.pop().pairs])
+            pairs.sort(kind="stable")
+            self._runs.append(Run(pairs))
+        return run
+
+    def _open_for(self, keys: Ids) -> None:
+        if not self._unopened or not len(keys):
+            return
+        closed = sum(not segment.is_open for segment in self._unopened)
+        if len(keys) > _KEYS_PER_SEGMENT * closed and len(self._unopened) - closed < 8:
+            self._open(lambda _: True)
+        else:
+            namespaces = namespaces_of(self._dictionary.decode(distinct(keys)))
+            self._open(lambda summary: summary.may_hold(namespaces))
+
+    def _open(self, wanted: Callable[[Summary], bool]) -> None:
+        opened = [segment for segment in self._unopened if wanted(segment.summary)]
+        runs = [segment.run(self._predicate) for segment in opened]
+        self._unopened = [segment for segment in self._unopened if not wanted(segment.summary)]
+        for run in sorted(runs, key=len, reverse=True) if len(runs) < 4 else [Run.union(runs)]:
+            self._include(run)

@@ -1,0 +1,226 @@
+"""A segment: the immutable facts of one source, or the inferences of one commit.
+
+It is two Parquet files, each named by its SHA-256. One lists the distinct terms as spelled, with
+their canonical form where that differs. The other holds the facts as row numbers of the first,
+grouped by predicate.
+"""
+
+import hashlib
+import io
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+import numpy as np
+import polars as pl
+
+from mgsm.literals import canonical
+from mgsm.namespaces import RDF
+from mgsm.store.dictionary import Dictionary, Ids
+from mgsm.store.runs import Pairs, Rows, Run, distinct, pack
+from mgsm.terms import POSITIONS
+
+BLANK_NODE_SCOPE = len("_:b0123456789ab")
+_MAX_NAMESPACES = 4096
+_UNSET = np.uint32(0xFFFFFFFF)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What the manifest says of a segment: enough to know whether it can match a lookup."""
+
+    terms_file: str
+    facts_file: str
+    predicates: Mapping[str, int]
+    """Each predicate's number of rows, in the order of the rows."""
+    classes: Mapping[str, int]
+    namespaces: frozenset[str] | None
+    """None where there are too many to list."""
+    has_graphs: bool = False
+    rules: tuple[str, ...] = ()
+    """For inferences, the keys of the rules that the ``rule`` column counts through."""
+
+    @property
+    def size(self) -> int:
+        return sum(self.predicates.values())
+
+    @property
+    def files(self) -> tuple[str, str]:
+        return self.terms_file, self.facts_file
+
+    @cached_property
+    def signatures(self) -> frozenset[str]:
+        return frozenset([*self.predicates, *map(class_signature, self.classes)]) - {RDF.type}
+
+    def may_hold(self, namespaces: frozenset[str]) -> bool:
+        return self.namespaces is None or not self.namespaces.isdisjoint(namespaces)
+
+
+def class_signature(class_: str) -> str:
+    """A *signature* names a kind of fact: a predicate or, for ``rdf:type``, a class."""
+    return f"a {class_}"
+
+
+def namespaces_of(terms: pl.Series) -> frozenset[str]:
+    """Coarse groups of terms, such that a CAD file's entities or a file's blank nodes are one."""
+    term = pl.col("term")
+    length = (
+        pl.when(term.str.starts_with('"'))
+        .then(1)
+        .when(term.str.starts_with("_"))
+        .then(BLANK_NODE_SCOPE)
+        .otherwise(term.str.find("#", literal=True))
+        .fill_null(pl.when(term.str.starts_with("<urn:mgsm:")).then(1024).otherwise(1))
+    )
+    return frozenset(terms.to_frame("term").select(term.str.head(length).unique()).to_series())
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A segment that is not on disk yet."""
+
+    summary: Summary
+    files: Mapping[str, bytes]
+    terms: pl.DataFrame
+    facts: pl.DataFrame
+
+
+def draft(terms: pl.Series, facts: pl.DataFrame, rules: tuple[str, ...] = ()) -> Draft:
+    """A segment of distinct facts, whose columns count through ``terms``.
+
+    Besides subject, predicate and object, the facts may have a ``graph``, or the ``rule`` and
+    ``step`` that derived them.
+    """
+    if not facts["predicate"].is_sorted():
+        facts = facts.sort("predicate", maintain_order=True)
+    predicates = facts["predicate"].rle().struct.unnest()
+    counts = dict(zip(terms.gather(predicates["value"]), predicates["len"], strict=True))
+    types = facts.filter(pl.col("predicate").is_in((terms == RDF.type).arg_true().implode()))
+    classes = types["object"].value_counts().sort("object")
+    namespaces = namespaces_of(terms)
+    forms = canonical(terms)
+    term_table = pl.DataFrame({"term": terms, "canonical": forms.set(forms == terms, None)})
+    files = {hashlib.sha256(data).hexdigest(): data for data in map(_parquet, (term_table, facts))}
+    summary = Summary(
+        *files,  # type: ignore[arg-type]
+        predicates=counts,
+        classes=dict(zip(terms.gather(classes["object"]), classes["count"], strict=True)),
+        namespaces=namespaces if len(namespaces) <= _MAX_NAMESPACES else None,
+        has_graphs="graph" in facts.columns,
+        rules=rules,
+    )
+    return Draft(summary, files, term_table, facts)
+
+
+def draft_from_ids(
+    dictionary: Dictionary, facts: pl.DataFrame, rules: tuple[str, ...] = ()
+) -> Draft:
+    """A segment of facts that are numbered by a dictionary which holds other terms too."""
+    columns = {name: facts[name].to_numpy() for name in POSITIONS}
+    used = np.zeros(max(int(ids.max(initial=0)) for ids in columns.values()) + 1, np.bool_)
+    for ids in columns.values():
+        used[ids] = True
+    row = used.cumsum(dtype=np.uint32) - np.uint32(1)
+    renumbered = facts.with_columns(pl.Series(name, row[ids]) for name, ids in columns.items())
+    return draft(dictionary.decode(np.flatnonzero(used).astype(np.uint32)), renumbered, rules)
+
+
+def _parquet(table: pl.DataFrame) -> bytes:
+    buffer = io.BytesIO()
+    table.write_parquet(buffer, compression="zstd", compression_level=1, statistics=False)
+    return buffer.getvalue()
+
+
+class Segment:
+    """A segment as one process reads it. Only the terms of rows that are asked for get encoded."""
+
+    def __init__(
+        self, summary: Summary, dictionary: Dictionary, read: Callable[[str], pl.DataFrame]
+    ) -> None:
+        self.summary = summary
+        self.dictionary = dictionary
+        self._read = read
+        self._runs: dict[str, Run] = {}
+        self._orders: dict[str, Rows] = {}
+
+    @property
+    def is_open(self) -> bool:
+        return "_facts" in vars(self)
+
+    def run(self, predicate: str) -> Run:
+        if predicate not in self._runs:
+            rows = self.rows(predicate)
+            self._runs[predicate] = Run.of(self.ids(rows["subject"]), self.ids(rows["object"]))
+        return self._runs[predicate]
+
+    def derivations(self, predicate: str, pairs: Pairs) -> tuple[Rows, Ids, Ids]:
+        """Which of some pairs are inferences of this segment, with the step and rule of each."""
+        rows = self.rows(predicate)
+        if predicate not in self._orders:
+            self._orders[predicate] = np.argsort(
+                pack(self.ids(rows["subject"]), self.ids(rows["object"]))
+            )
+        run = self.run(predicate)
+        found = np.flatnonzero(run.contains(pairs))
+        places = self._orders[predicate][run.pairs.searchsorted(pairs[found])]
+        return found, rows["step"].to_numpy()[places], rows["rule"].to_numpy()[places]
+
+    def rows(self, predicate: str) -> pl.DataFrame:
+        """The stored rows of one predicate. `ids` and `spelled` make sense of their columns."""
+        return self._facts.slice(self._starts[predicate], self.summary.predicates[predicate])
+
+    def ids(self, column: pl.Series) -> Ids:
+        """The dictionary's numbers for a stored column, with literals in canonical form."""
+        rows = column.to_numpy()
+        ids: Ids = self._ids[rows]
+        if len(missing := distinct(rows[ids == _UNSET])):
+            self._ids[missing] = self.dictionary.encode(self._canonical.gather(missing))
+            ids = self._ids[rows]
+        return ids
+
+    def spelled(self, column: pl.Series) -> pl.Series:
+        return self._terms["term"].gather(column).alias(column.name)
+
+    def triples(self, predicate: str) -> pl.DataFrame:
+        """The facts of one predicate, as spelled."""
+        return pl.DataFrame(
+            [self.spelled(column) for column in self.rows(predicate).select(POSITIONS)]
+        )
+
+    def mentions(self, term: str, position: str) -> bool:
+        number = self._terms["term"].index_of(term)
+        return number is not None and bool((self._facts[position] == number).any())
+
+    def canonical(self, column: pl.Series) -> pl.Series:
+        return self._canonical.gather(column)
+
+    def graphs(self) -> list[str]:
+        """The names of the graphs that the source's file declared."""
+        if not self.summary.has_graphs:
+            return []
+        return self.spelled(self._facts["graph"].drop_nulls().unique()).to_list()
+
+    @cached_property
+    def _terms(self) -> pl.DataFrame:
+        return self._read(self.summary.terms_file).rechunk()
+
+    @cached_property
+    def _facts(self) -> pl.DataFrame:
+        return self._read(self.summary.facts_file).rechunk()
+
+    @cached_property
+    def _canonical(self) -> pl.Series:
+        forms = self._terms["canonical"]
+        if forms.null_count() == len(forms):
+            return self._terms["term"]
+        return forms.zip_with(forms.is_not_null(), self._terms["term"])
+
+    @cached_property
+    def _ids(self) -> Ids:
+        return np.full(self._terms.height, _UNSET)
+
+    @cached_property
+    def _starts(self) -> dict[str, int]:
+        counts = self.summary.predicates
+        return dict(zip(counts, accumulate(counts.values(), initial=0), strict=False))
