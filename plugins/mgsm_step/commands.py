@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 import mgsm.cli
+from mgsm.cli.tables import is_for_reading
 from mgsm_step import list_pmi
 from mgsm_step.wording import GRAPHICAL_PMI_ONLY, NO_PMI
 
@@ -33,12 +34,17 @@ def pmi() -> None:
 def list_items(kb: mgsm.KnowledgeBase, files: tuple[Path, ...], all_kinds: bool) -> pl.DataFrame:
     """List the PMI of FILES, which are added first, or of the whole knowledge base.
 
-    Values are in millimetres and degrees. Faces and other geometry go by their entity numbers.
+    Values are in millimetres and degrees. Faces and other geometry go by their entity numbers;
+    the table shortens long lists of them, and CSV and JSON give them whole.
     """
-    if files:
-        added = [source.name for source in mgsm.cli.add_files(kb, files)]
-        return list_pmi(kb, added, all_kinds=all_kinds)
-    for source in kb.sources():
-        for note in {GRAPHICAL_PMI_ONLY, NO_PMI}.intersection(source.notes):
-            mgsm.cli.warn(f"{Path(source.name).name}: {note}")
-    return list_pmi(kb, all_kinds=all_kinds)
+    added = [source.name for source in mgsm.cli.add_files(kb, files)] if files else None
+    if added is None:
+        for source in kb.sources():
+            for note in {GRAPHICAL_PMI_ONLY, NO_PMI}.intersection(source.notes):
+                mgsm.cli.warn(f"{source.label}: {note}")
+    table = list_pmi(kb, added, all_kinds=all_kinds)
+    if is_for_reading():
+        from mgsm_step.pmi.terminal import narrowed
+
+        return narrowed(table)
+    return table

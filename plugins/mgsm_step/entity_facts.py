@@ -18,7 +18,7 @@ _LOGICALS = {"t": terms.literal(True), "f": terms.literal(False), "u": '"unknown
 class EntityFacts:
     """The facts, the entity numbers that they refer to, and the attributes that they use."""
 
-    facts: pl.DataFrame
+    frames: list[pl.DataFrame]
     references: pl.Series
     attributes: list[str]
 
@@ -41,19 +41,22 @@ def entity_facts(heads: pl.DataFrame, values: pl.DataFrame, nodes: Nodes) -> Ent
         ]
     )
     subject = _node(pl.col("entity"), nodes).alias("subject")
-    types = heads.select(subject, predicate=pl.lit(RDF.type), object=_step_term("type"))
-    attributes = objects.select(subject, predicate=_step_term("attribute"), object=_TEXT)
-    return EntityFacts(
-        pl.concat([types, attributes]), references["text"], objects["attribute"].unique().to_list()
-    )
+    types = heads.select(subject, predicate=pl.lit(RDF.type), object=_step_terms(heads["type"]))
+    names = objects["attribute"]
+    attributes = objects.select(subject, predicate=_step_terms(names), object=_TEXT)
+    return EntityFacts([types, attributes], references["text"], names.unique().to_list())
 
 
 def _node(number: pl.Expr, nodes: Nodes) -> pl.Expr:
     return pl.concat_str(pl.lit(nodes.stem), number, pl.lit(">"))
 
 
-def _step_term(column: str) -> pl.Expr:
-    return pl.concat_str(pl.lit(f"<{STEP}"), column, pl.lit(">"))
+def _step_terms(names: pl.Series) -> pl.Series:
+    """An enumeration, so that a few hundred terms are spelled and interned, not a million."""
+    distinct = names.unique(maintain_order=True).to_list()
+    codes = names.cast(pl.Enum(distinct)).to_physical()
+    spelled = [STEP[name] for name in distinct]
+    return pl.Series(spelled, dtype=pl.Enum(spelled)).gather(codes)
 
 
 def _split(values: pl.DataFrame, condition: pl.Expr) -> tuple[pl.DataFrame, pl.DataFrame]:

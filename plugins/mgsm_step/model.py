@@ -34,14 +34,14 @@ def _ancestry(*types: str) -> frozenset[str]:
     return frozenset(ancestor for name in types for ancestor in schema.lineage(name))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Entity:
     """An entity instance. Files break the schema, so every accessor allows for a missing value,
     or one of the wrong kind.
     """
 
     number: int
-    types: list[str]
+    types: tuple[str, ...]
     values: dict[str, str]
     model: "Model"
 
@@ -55,8 +55,8 @@ class Entity:
         return [member for member in _MEMBER.findall(value) if member[-1] != "("]
 
     def text(self, attribute: str) -> str:
-        texts = (strings.decode(m) for m in self._members(attribute) if m[0] == "'")
-        return next(texts, "").strip()
+        members = self._members(attribute)
+        return strings.decode(members[0]).strip() if members and members[0][0] == "'" else ""
 
     def real(self, attribute: str) -> float | None:
         return next((float(m) for m in self._members(attribute) if _NUMBER.match(m)), None)
@@ -70,7 +70,8 @@ class Entity:
 
     def one(self, attribute: str) -> "Entity":
         """The entity that an attribute refers to, or else one with no type and no values."""
-        return next(iter(self.all(attribute)), None) or self.model[-1]
+        members = self._members(attribute)
+        return self.model[int(members[0][1:]) if members and members[0][0] == "#" else -1]
 
     def users(self, entity_type: str, attribute: str) -> list["Entity"]:
         """The entities of a type that refer to this one, as USEDIN does in EXPRESS."""
@@ -89,20 +90,21 @@ class Model:
     def gather(self, heads: pl.DataFrame, values: pl.DataFrame) -> None:
         types = heads["type"].unique().to_list()
         self.types.update(types)
-        held = heads.filter(
-            pl.col("type").is_in([name for name in types if _HELD & _ancestry(name)])
-        )
-        is_held = pl.col("entity").is_in(held["entity"].implode())
+        held_types = [name for name in types if _HELD & _ancestry(name)]
+        held = heads.filter(pl.col("type").is_in(held_types))["entity"]
+        is_held = pl.col("entity").is_in(held.implode())
+        entities = self._entities
         for number, name in heads.filter(is_held).select("entity", "type").iter_rows():
-            if number not in self._entities:
-                self._entities[number] = Entity(number, [], {}, self)
-            self._entities[number].types.append(name)
+            if number in entities:
+                entities[number].types += (name,)
+            else:
+                entities[number] = Entity(number, (name,), {}, self)
             self._by_type[name].append(number)
-        for number, attribute, text in values.filter(is_held).iter_rows():
-            self._entities[number].values[attribute] = text
+        for number, attribute, text in values.filter(is_held, pl.col("text") != "''").iter_rows():
+            entities[number].values[attribute] = text
 
     def __getitem__(self, number: int) -> Entity:
-        return self._entities.get(number) or Entity(number, [], {}, self)
+        return self._entities.get(number) or Entity(number, (), {}, self)
 
     def has(self, ancestor: str) -> bool:
         return any(ancestor in schema.lineage(name) for name in self.types)

@@ -1,6 +1,7 @@
 """The namespaces of the plugin, and the nodes that it makes for a file."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from mgsm import Namespace
 
@@ -15,7 +16,7 @@ class Nodes:
 
     sha256: str
 
-    @property
+    @cached_property
     def stem(self) -> str:
         """What the terms of all the file's entities begin with."""
         return f"<urn:mgsm:step:{self.sha256[:16]}#"

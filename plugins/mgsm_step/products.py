@@ -19,6 +19,9 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 _STEP_FILE = re.compile(r".*\.(stp|step|stpz|p21)", re.IGNORECASE)
+# A feature may be stated on the shape of another feature, but a long chain is a cycle.
+_OWNERS = ("of_shape", "definition", "formation", "relating_product_definition")
+_DEEPEST_OWNER = 16
 _USAGES = ("next_assembly_usage_occurrence", "quantified_assembly_component_usage")
 
 
@@ -37,14 +40,12 @@ def has_shape(definition: Entity) -> bool:
 
 def revision_of(entity: Entity) -> Entity | None:
     """The revision that a feature, a shape or a product definition belongs to."""
-    if entity.is_a("shape_aspect"):
-        entity = entity.one("of_shape")
-    if entity.is_a("property_definition"):
-        entity = entity.one("definition")
-    if entity.is_a("product_definition_relationship"):
-        entity = entity.one("relating_product_definition")
-    formation = entity.one("formation")
-    return formation if formation.types else None
+    for _ in range(_DEEPEST_OWNER):
+        owner = next((attribute for attribute in _OWNERS if attribute in entity.values), None)
+        if owner is None:
+            break
+        entity = entity.one(owner)
+    return entity if entity.is_a("product_definition_formation") else None
 
 
 def product_facts(

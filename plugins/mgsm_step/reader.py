@@ -39,7 +39,7 @@ def _read(document: Document) -> Iterator[pl.DataFrame]:
         defined.append(records.numbers)
         referenced.append(batch.references)
         used_attributes.update(batch.attributes)
-        yield batch.facts
+        yield from batch.frames
 
     _check_numbers(defined, referenced, exchange, document.notes)
     unknown = sorted(model.types - schema.declarations().keys())
@@ -52,7 +52,7 @@ def _read(document: Document) -> Iterator[pl.DataFrame]:
         product_facts(model, nodes, document, exchange.time_stamp),
         pmi_facts(model, nodes, document.notes),
     )
-    yield terms.frame(dict.fromkeys(triples))
+    yield terms.frame(triples)
 
 
 def _check_numbers(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import chain, product
 
 import polars as pl
 
@@ -11,8 +12,11 @@ from mgsm.terms import Triple
 from mgsm_step import schema
 from mgsm_step.namespaces import STEP
 
-_GEOMETRIC = {"geometric_representation_item", "topological_representation_item"}
-_FEATURE_LAYER = {
+_GEOMETRIC_LAYER = MGSM.GeometricLayerElement
+_FEATURE_LAYER = MGSM.FeatureLayerElement
+_KNOWLEDGE_LAYER = MGSM.KnowledgeLayerElement
+_GEOMETRIC_ROOTS = {"geometric_representation_item", "topological_representation_item"}
+_FEATURE_ROOTS = {
     "datum_reference",
     "datum_reference_modifier_with_value",
     "dimensional_characteristic_representation",
@@ -39,61 +43,76 @@ _SUFFIXES = {
 
 
 def generate() -> Iterator[pl.DataFrame]:
-    classes = (triple for entity in schema.declarations() for triple in _entity(entity))
-    yield terms.frame([*classes, *(t for name in _declared_attributes() for t in _attribute(name))])
+    yield terms.frame(
+        chain(_entities(list(schema.declarations())), _attributes(sorted(_declared_attributes())))
+    )
 
 
-def extensions(unknown_entities: Iterable[str], attributes: Iterable[str]) -> Iterator[Triple]:
+def extensions(unknown_entities: list[str], attributes: set[str]) -> Iterator[Triple]:
     """Declares the terms that a file uses and the schema lacks."""
-    for entity in unknown_entities:
-        yield from _entity(entity)
-    for name in sorted(set(attributes) - _declared_attributes()):
-        yield from _attribute(name)
+    yield from _entities(unknown_entities)
+    yield from _attributes(sorted(attributes - _declared_attributes()))
 
 
 @cache
 def _declared_attributes() -> frozenset[str]:
-    return frozenset(
-        name for entity in schema.declarations().values() for name in entity.attributes
-    )
+    declarations = schema.declarations().values()
+    return frozenset(name for declaration in declarations for name in declaration.attributes)
 
 
-def _entity(name: str) -> Iterator[Triple]:
-    term, declaration = STEP[name], schema.declaration(name)
-    yield term, RDF.type, OWL.Class
-    yield term, RDF.type, _layer(name)
-    yield term, RDFS.label, f'"{name.replace("_", " ")}"'
-    attributes = ", ".join(schema.attribute_names(name))
-    yield term, SKOS.definition, f'"The EXPRESS entity {name}({attributes})."'
-    for supertype in declaration.supertypes:
-        yield term, RDFS.subClassOf, STEP[supertype]
-        yield term, MGSM.kindOf, STEP[supertype]
-    if (instances := _instance_class(name)) not in map(_instance_class, declaration.supertypes):
-        yield term, RDFS.subClassOf, instances
+def _entities(names: list[str]) -> Iterator[Triple]:
+    parents = [(name, parent) for name in names for parent in schema.declaration(name).supertypes]
+    kinds = [(name, STEP[parent]) for name, parent in parents]
+    inherits_class = {name for name, parent in parents if _instances(name) == _instances(parent)}
+    roots = [(name, _instances(name)) for name in names if name not in inherits_class]
+    yield from _facts(RDF.type, product(names, [OWL.Class]))
+    yield from _facts(RDF.type, ((name, _layer(name)) for name in names))
+    yield from _facts(RDFS.subClassOf, kinds + roots)
+    yield from _facts(MGSM.kindOf, kinds)
+    yield from _described({name: _entity_definition(name) for name in names})
 
 
+def _entity_definition(name: str) -> str:
+    attributes = ", ".join(schema.declaration(name).attributes)
+    return f"The EXPRESS entity {name}{attributes and ', which declares '}{attributes}."
+
+
+@cache
 def _layer(entity: str) -> str:
-    lineage = schema.lineage(entity)
-    if not _GEOMETRIC.isdisjoint(lineage):
-        return MGSM.GeometricLayerElement
-    is_feature = not _FEATURE_LAYER.isdisjoint(lineage)
-    return MGSM.FeatureLayerElement if is_feature else MGSM.KnowledgeLayerElement
+    layers = {_layer(parent) for parent in schema.declaration(entity).supertypes}
+    if entity in _GEOMETRIC_ROOTS or _GEOMETRIC_LAYER in layers:
+        return _GEOMETRIC_LAYER
+    is_feature = entity in _FEATURE_ROOTS or _FEATURE_LAYER in layers
+    return _FEATURE_LAYER if is_feature else _KNOWLEDGE_LAYER
 
 
-def _instance_class(entity: str) -> str:
+@cache
+def _instances(entity: str) -> str:
+    """The class of instance element that an entity's instances belong to."""
     if entity == "representation_item":  # The root of geometry, and of measures and texts too.
         return MGSM.InstanceElement
-    is_geometric = _layer(entity) == MGSM.GeometricLayerElement
-    return MGSM.GeometricInstance if is_geometric else MGSM.SemanticInstance
+    return MGSM.GeometricInstance if _layer(entity) == _GEOMETRIC_LAYER else MGSM.SemanticInstance
 
 
-def _attribute(name: str) -> Iterator[Triple]:
-    term = STEP[name]
-    # Neither an object nor a datatype property: many attributes hold both nodes and literals.
-    yield term, RDF.type, RDF.Property
-    if name not in schema.declarations():
-        base, _, suffix = name.rpartition(".")
-        meaning = _SUFFIXES.get(suffix) if base else None
-        definition = meaning.format(base) if meaning else f"The EXPRESS attribute {name}."
-        yield term, RDFS.label, f'"{name.replace("_", " ")}"'
-        yield term, SKOS.definition, f'"{definition}"'
+def _attributes(names: list[str]) -> Iterator[Triple]:
+    # Neither object nor datatype properties: many attributes hold both nodes and literals.
+    yield from _facts(RDF.type, product(names, [RDF.Property]))
+    entities = schema.declarations()
+    yield from _described({n: _attribute_definition(n) for n in names if n not in entities})
+
+
+def _attribute_definition(name: str) -> str:
+    base, _, suffix = name.rpartition(".")
+    if base and suffix in _SUFFIXES:
+        return _SUFFIXES[suffix].format(base)
+    return f"The EXPRESS attribute {name}."
+
+
+def _described(definitions: dict[str, str]) -> Iterator[Triple]:
+    yield from _facts(RDFS.label, ((name, f'"{name.replace("_", " ")}"') for name in definitions))
+    yield from _facts(SKOS.definition, ((name, f'"{text}"') for name, text in definitions.items()))
+
+
+def _facts(predicate: str, pairs: Iterable[tuple[str, str]]) -> Iterator[Triple]:
+    """The facts of one predicate, from the local names of subjects and the terms of objects."""
+    return ((STEP[name], predicate, value) for name, value in pairs)

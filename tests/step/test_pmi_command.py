@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -48,3 +49,11 @@ def test_loading_the_plugin_imports_nothing_heavy():
         "print(*{'numpy', 'polars', 'steputils'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", check], text=True).split() == []
+
+
+def test_the_terminal_table_is_shortened_and_says_by_how_much(pmi_list, shared):
+    table = pmi_list(
+        shared / "step" / "nist" / "nist_ftc_07_asme1_ap242-e2.stp", "--format", "table"
+    )
+    assert "⌀ Ⓜ" in table.stdout
+    assert re.search(r"\d+ \+\d+ more", table.stdout)

@@ -6,6 +6,7 @@ from tests.step.crafted import PART, exchange
 
 import mgsm
 import mgsm_step
+from mgsm_step.namespaces import PMI
 
 MODEL = """
 #50=COMPOSITE_SHAPE_ASPECT('','',#4,.T.);
@@ -36,6 +37,8 @@ MODEL = """
 #83=SHAPE_ASPECT_RELATIONSHIP('','',#109,#106);#84=SHAPE_ASPECT_RELATIONSHIP('','',#109,#108);
 #110=FLATNESS_TOLERANCE('','',#6,#70);
 #111=SURFACE_PROFILE_TOLERANCE('','',#6,#4);
+#85=DIMENSIONAL_LOCATION_WITH_DATUM_FEATURE('','',#4,.T.,'linear distance','',#22,#23);
+#112=DATUM('','',#4,.F.,'C');#86=SHAPE_ASPECT_RELATIONSHIP('','',#85,#112);
 """
 
 
@@ -63,6 +66,7 @@ def rows(tmp_path_factory):
         pytest.param(109, [31, 32, 34], [], id="a common datum"),
         pytest.param(110, [33], [], id="a cycle of composites"),
         pytest.param(111, [], [], id="all over"),
+        pytest.param(112, [32, 33], [], id="a datum on a width"),
     ],
 )
 def test_pmi_applies_to_the_geometry_of_its_features(rows, entity, faces, geometry):
@@ -74,3 +78,18 @@ def test_every_item_of_the_key_is_right(shared, kb):
     wrong = [result for result in results if not step_accuracy.agrees(result[1], result[2] or {})]
     assert wrong == []
     assert len(mgsm_step.list_pmi(kb)) == len(results)
+
+
+def test_pellet_infers_the_same_links(shared, kb, tmp_path):
+    (tmp_path / "plate.stp").write_text(exchange(PART + MODEL))
+    kb.add(tmp_path / "plate.stp", shared / "step" / "nist" / "nist_ctc_01_asme1_ap242-e1.stp")
+    native = set(kb.match(predicate=PMI.appliesTo).rows())
+    by_pellet = kb.reason("pellet").pellet.filter(predicate=PMI.appliesTo)
+    assert len(native) > 60
+    assert set(by_pellet.select("subject", "predicate", "object").rows()) == native
+
+
+def test_every_real_file_is_read_and_conforms_to_the_shapes(shared, kb):
+    report = kb.add(shared / "step", shared / "parts")
+    assert sum(source.kind == "step" for source in report.added) >= 80
+    assert kb.validate().to_dicts() == []

@@ -119,6 +119,14 @@ def test_datum_references_of_ap214_go_by_their_precedence():
     assert references(reading, "modifier") == [["maximum_material_condition"], []]
 
 
+def test_a_datum_that_is_missing_keeps_its_place_in_the_frame():
+    reading = read(f"""{DATUMS}{WIDTH}#72=DATUM_REFERENCE_COMPARTMENT('','',#4,.F.,#777,$);
+        #73=DATUM_REFERENCE_COMPARTMENT('','',#4,.F.,#61,$);#74=DATUM_SYSTEM('','',#4,.F.,(#72,#73));
+        #100=PARALLELISM_TOLERANCE('','',#99,#21,(#74));""")
+    assert references(reading, "label") == [["?"], ["B"]]
+    assert references(reading, "datum") == [[], ["#61"]]
+
+
 def test_the_lower_segment_of_a_composite_frame_refines_the_upper():
     reading = read(f"""{WIDTH}#100=POSITION_TOLERANCE('','',#99,#21);
         #101=POSITION_TOLERANCE('','',#99,#21);

@@ -62,7 +62,7 @@ def passages(content: bytes, size: int = PASSAGE_BYTES) -> Iterator[Passage]:
     origin, length = 0, size
     while True:
         text = _without_comments(content[origin : origin + length])
-        quoted = np.logical_xor.accumulate(text == _QUOTE)
+        quoted = _is_quoted(text)
         outline = np.where(quoted, np.uint8(_QUOTE), text)
         stop = outline.tobytes().rfind(_SEMICOLON) + 1
         if stop:
@@ -88,6 +88,12 @@ def _without_comments(window: bytes) -> Bytes:
             scanned = len(window) if end < 0 else end + 2
             text[start:scanned] = _SPACE
     return text
+
+
+def _is_quoted(text: Bytes) -> NDArray[np.bool_]:
+    """A doubled apostrophe closes a string and opens it again, which comes to the same."""
+    lengths = np.diff(np.flatnonzero(text == _QUOTE), prepend=0, append=len(text))
+    return np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)
 
 
 def _significant(text: Bytes, outline: Bytes) -> NDArray[np.bool_]:

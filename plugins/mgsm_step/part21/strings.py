@@ -21,6 +21,11 @@ _CODECS = {"latin": "latin-1", "utf16": "utf-16-be", "utf32": "utf-32-be"}
 
 def decode(string: str) -> str:
     """The text of a quoted string. A backslash that starts no escape, as in a path, stays."""
+    text = string[1:-1].replace("''", "'")
+    return _unescape(text) if "\\" in text else text
+
+
+def _unescape(text: str) -> str:
     code_page = "iso8859-1"
 
     def replace(escape: re.Match[str]) -> str:
@@ -39,4 +44,4 @@ def decode(string: str) -> str:
             case _:
                 return bytes.fromhex(escape[kind]).decode(_CODECS[kind], "replace")
 
-    return _ESCAPE.sub(replace, string[1:-1].replace("''", "'"))
+    return _ESCAPE.sub(replace, text)

@@ -41,12 +41,13 @@ def datum_references(tolerance: Entity) -> list[Properties]:
     # Before AP242 a tolerance held a set of numbered references, and no datum system.
     numbered = [reference for reference in system if reference.is_a("datum_reference")]
     numbered.sort(key=lambda reference: reference.real("precedence") or 0)
-    compartments = [compartment for entry in system for compartment in entry.all("constituents")]
+    entries = (entry for entry in system if not entry.is_a("datum_reference"))
+    compartments = [part for entry in entries for part in entry.all("constituents") or [entry]]
     return [_compartment(compartment) for compartment in compartments + numbered]
 
 
 def _compartment(compartment: Entity) -> Properties:
-    bases = compartment.all("base") + compartment.all("referenced_datum")
+    bases = compartment.all("base") + compartment.all("referenced_datum") or [compartment]
     elements = [base for base in bases if base.is_a("general_datum_reference")]
     members = [datum for base in bases for datum in base.all("base") or [base]]
     return {

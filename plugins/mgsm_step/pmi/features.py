@@ -5,11 +5,12 @@ the link to a drawn callout is a usage of geometry. SWRL cannot say "but not tha
 the distinction is stated here as a class.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 
 from mgsm.namespaces import MGSM, RDF
 from mgsm.terms import Triple
-from mgsm_step.model import Model
+from mgsm_step.model import Entity, Model
 from mgsm_step.namespaces import PMI, Nodes
 from mgsm_step.products import revision_of
 
@@ -37,20 +38,24 @@ _FEATURE_TYPES = {
 
 
 def feature_facts(model: Model, nodes: Nodes) -> Iterator[Triple]:
-    for aspect in model.instances("shape_aspect"):
-        if aspect.is_a(*_NOT_FEATURES):
-            continue
-        feature = nodes.entity(aspect.number)
-        yield feature, RDF.type, MGSM.Feature
-        for entity_type, feature_type in _FEATURE_TYPES.items():
-            if aspect.is_a(entity_type):
-                yield feature, RDF.type, feature_type
-        if revision := revision_of(aspect):
-            yield nodes.entity(revision.number), MGSM.hasFeature, feature
-            yield feature, MGSM.partOf, nodes.entity(revision.number)
-    for relationship in model.instances("shape_aspect_relationship"):
-        if not relationship.is_a(*_NOT_MEMBERSHIPS):
-            yield nodes.entity(relationship.number), RDF.type, PMI.Membership
-    for usage in model.instances("item_identified_representation_usage"):
-        if not usage.is_a(*_NOT_GEOMETRY_USAGES):
-            yield nodes.entity(usage.number), RDF.type, PMI.GeometryUsage
+    def typed(entities: Iterable[Entity], class_: str) -> Iterator[Triple]:
+        is_a = RDF.type
+        return ((nodes.entity(entity.number), is_a, class_) for entity in entities)
+
+    def other_than(entity_type: str, exceptions: tuple[str, ...]) -> list[Entity]:
+        return [entity for entity in model.instances(entity_type) if not entity.is_a(*exceptions)]
+
+    features = other_than("shape_aspect", _NOT_FEATURES)
+    yield from typed(features, MGSM.Feature)
+    for entity_type, feature_type in _FEATURE_TYPES.items():
+        yield from typed(other_than(entity_type, _NOT_FEATURES), feature_type)
+    yield from typed(other_than("shape_aspect_relationship", _NOT_MEMBERSHIPS), PMI.Membership)
+    usages = other_than("item_identified_representation_usage", _NOT_GEOMETRY_USAGES)
+    yield from typed(usages, PMI.GeometryUsage)
+
+    revision_of_shape = cache(revision_of)
+    for feature in features:
+        if revision := revision_of_shape(feature.one("of_shape")):
+            whole, part = nodes.entity(revision.number), nodes.entity(feature.number)
+            yield whole, MGSM.hasFeature, part
+            yield part, MGSM.partOf, whole
