@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 Bytes = NDArray[np.uint8]
 
-PASSAGE_BYTES = 2**23
+PASSAGE_BYTES = 2**22
 
 _QUOTE, _SPACE, _SEMICOLON, _NEWLINE, _RETURN = b"' ;\n\r"
 _INK = re.compile(rb"\S")
