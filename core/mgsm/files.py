@@ -11,6 +11,8 @@ from mgsm.errors import InputError
 
 
 def decode(content: bytes) -> str:
+    if content.isascii() and b"\0" not in content:
+        return content.decode()  # Spares most commands the 70 ms that chardet takes to start.
     import chardet
 
     encoding = chardet.detect(content, max_bytes=len(content) + 1)["encoding"]

@@ -92,7 +92,7 @@ class KnowledgeBase:
         """Remove sources, and what followed from them alone: by path, file name or folder."""
         from mgsm.commits import operations
 
-        return operations.remove(self._workspace, map(os.fspath, sources))
+        return operations.remove(self._workspace, [os.fspath(source) for source in sources])
 
     def sources(self) -> list[Source]:
         return list(self._workspace.snapshot().manifest.sources.values())
@@ -133,7 +133,7 @@ class KnowledgeBase:
                 )
             )
         try:
-            base = base or (file and file.resolve().as_uri())
+            base = base or (file.resolve().as_uri() if file else None)
             return answer(text, snapshot, self.names(), self._workspace.limits, base, dataset)
         except QueryError as error:
             error.file = file

@@ -17,7 +17,7 @@ from mgsm.rules.handover import handover
 from mgsm.rules.program import Program
 from mgsm.rules.proofs import inconsistency
 from mgsm.rules.statements import Statement
-from mgsm.store.interning import intern
+from mgsm.store.drafting import from_frames
 from mgsm.store.manifest import Manifest, Origin, Source, Yield
 from mgsm.store.runs import Run, unpack
 from mgsm.store.snapshot import Snapshot
@@ -100,7 +100,7 @@ def _with_pellet(
     given = handover(snapshot, program, pellet.BUILTINS, everything=everything)
     conclusions = pellet.infer(given.facts, time_limit=time_limit)
     facts = _unstated(conclusions.facts, snapshot)
-    draft = intern([facts], scope=None)
+    draft = from_frames([facts], snapshot.dictionary, scope=None)
     native = snapshot.graph
     beyond = sum(
         int((~native.relation(p).holds(*unpack(run.pairs))).sum())

@@ -41,7 +41,16 @@ def write_rdf(
         for chunk in _chunks([ordered])
         for quad in ox.parse(as_ntriples(chunk), ox.RdfFormat.N_QUADS, lenient=True)
     )
-    ox.serialize(quads, output, RDF_FORMATS[format], prefixes=dict(prefixes))
+    ox.serialize(quads, output, RDF_FORMATS[format], prefixes=_used(prefixes, facts))
+
+
+def _used(prefixes: Mapping[str, str], facts: pl.DataFrame) -> dict[str, str]:
+    terms = pl.concat([column.unique() for column in facts])
+    return {
+        name: iri
+        for name, iri in prefixes.items()
+        if terms.str.contains(f"<{iri}", literal=True).any()
+    }
 
 
 def _chunks(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:

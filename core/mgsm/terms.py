@@ -95,8 +95,8 @@ def as_ntriples(facts: pl.DataFrame) -> bytes:
     return buffer.getvalue()
 
 
-def split_lines(lines: pl.DataFrame) -> pl.DataFrame:
+def split_lines(lines: pl.LazyFrame) -> pl.LazyFrame:
     """A frame of facts from the column ``line``: N-Triples with single spaces and no comments."""
     terms = pl.col("line").str.strip_suffix(" .").str.splitn(" ", 3).struct.rename_fields(POSITIONS)
     plain_text = pl.col("object").str.strip_suffix(f"^^{XSD.string}")
-    return lines.lazy().select(terms.struct.unnest()).with_columns(plain_text).collect()
+    return lines.select(terms.struct.unnest()).with_columns(plain_text)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 FORMATS = ("table", "csv", "json")
 
 _EXCEL_ROWS, _EXCEL_CELL = 1_048_575, 32_767
-_NARROWEST = 12
+_NARROWEST, _WIDEST = 12, 72
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 
 output_option = click.option(
@@ -99,9 +99,15 @@ def emit(data: bytes, output: Path | None) -> None:
 
 
 def as_text(table: pl.DataFrame, width: int | None = None) -> str:
-    """Aligned columns. To fit a width the widest are wrapped, and nothing is ever cut off."""
+    """Aligned columns. To fit a width the widest are wrapped, and nothing is ever cut off.
+
+    With no width each row is one line, and a very long cell pushes its neighbours aside.
+    """
     columns = [[column.name, *map(_cell, column.to_list())] for column in table]
-    widths = [max(map(_width, cells)) for cells in columns]
+    widths = [
+        max(size for size in map(_width, [*cells, ""]) if width or size <= _WIDEST)
+        for cells in columns
+    ]
     while width and sum(widths) + 2 * len(widths) > width and max(widths) > _NARROWEST:
         widths[widths.index(max(widths))] -= 1
     numeric = [dtype.is_numeric() for dtype in table.dtypes]
@@ -110,7 +116,7 @@ def as_text(table: pl.DataFrame, width: int | None = None) -> str:
     lines = []
     for row in rows:
         wrapped = (
-            textwrap.wrap(c, size) if _width(c) > size else [c]
+            textwrap.wrap(c, size) if width and _width(c) > size else [c]
             for c, size in zip(row, widths, strict=True)
         )
         for cells in zip_longest(*wrapped, fillvalue=""):

@@ -12,9 +12,9 @@ import polars as pl
 from mgsm.errors import InputError, MgsmError, PluginError
 from mgsm.plugins.contributions import Document, Reader, Vocabulary
 from mgsm.plugins.registry import Contribution, Registry
-from mgsm.store.interning import intern
+from mgsm.store.drafting import Draft, from_frames
 from mgsm.store.manifest import Origin, Source
-from mgsm.store.segment import Draft
+from mgsm.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -62,13 +62,14 @@ def read_file(
     path: Path,
     kind: str | None,
     options: Mapping[str, str],
-    registry: Registry,
+    workspace: Workspace,
     known: Source | None,
 ) -> Arrival | Source:
     """A file's facts, or the ``known`` source if reading it again would give the same.
 
     What the user said of a file when adding it before still holds, unless it is said anew.
     """
+    registry = workspace.registry
     if known:
         kind, options = kind or known.kind, {**known.options, **options}
     try:
@@ -83,7 +84,7 @@ def read_file(
     reading = document.sha256, reader.item.kind, version, options
     if known and (known.sha256, known.kind, known.version, known.options) == reading:
         return known
-    draft = _draft(_read(reader.item, document), str(path), reader.plugin)
+    draft = _draft(_read(reader.item, document), str(path), reader.plugin, workspace)
     source = Source(
         str(path),
         Origin.FILE,
@@ -97,14 +98,14 @@ def read_file(
         document.declared_prefixes,
         tuple(document.notes) or (() if draft.summary.size else ("it holds no facts",)),
     )
-    return Arrival(source, draft, content)
+    return Arrival(source, draft, content if reader.item.keeps_file else None)
 
 
 def read_vocabulary(
-    vocabulary: Contribution[Vocabulary], registry: Registry, known: Source | None
+    vocabulary: Contribution[Vocabulary], workspace: Workspace, known: Source | None
 ) -> Arrival | Source:
     """A vocabulary's facts, or the ``known`` source if it has not changed."""
-    plugin, item = vocabulary.plugin, vocabulary.item
+    plugin, item, registry = vocabulary.plugin, vocabulary.item, workspace.registry
     name, version = vocabulary_name(item), registry.versions[plugin]
     try:
         documents = [
@@ -116,14 +117,14 @@ def read_vocabulary(
     if known and (known.sha256, known.version) == (sha256, version):
         return known
 
-    def frames() -> Iterator[pl.DataFrame]:
+    def frames() -> Iterator[pl.DataFrame | pl.LazyFrame]:
         for number, document in enumerate(documents):
             apart = pl.all().cast(pl.String).str.replace("^_:", f"_:{number}_")
             for frame in _read(reader_for(document.path, None, registry).item, document):
                 yield frame.select(apart)
         yield from item.generate() if item.generate else ()
 
-    draft = _draft(frames(), name, plugin)
+    draft = _draft(frames(), name, plugin, workspace)
     declared = {prefix: iri for d in documents for prefix, iri in d.declared_prefixes.items()}
     prefixes = {**declared, **item.prefixes}
     source = Source(
@@ -152,7 +153,7 @@ def _document(
     )
 
 
-def _read(reader: Reader, document: Document) -> Iterator[pl.DataFrame]:
+def _read(reader: Reader, document: Document) -> Iterator[pl.DataFrame | pl.LazyFrame]:
     try:
         yield from reader.read(document)
     except MgsmError as error:
@@ -160,9 +161,11 @@ def _read(reader: Reader, document: Document) -> Iterator[pl.DataFrame]:
         raise
 
 
-def _draft(frames: Iterable[pl.DataFrame], name: str, plugin: str) -> Draft:
+def _draft(
+    frames: Iterable[pl.DataFrame | pl.LazyFrame], name: str, plugin: str, workspace: Workspace
+) -> Draft:
     try:
-        return intern(frames, scope=name)
+        return from_frames(frames, workspace.shelf.dictionary, scope=name)
     except (MgsmError, MemoryError):
         raise
     except (Exception, pl.exceptions.PanicException) as error:

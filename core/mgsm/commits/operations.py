@@ -132,7 +132,7 @@ def _read(
 
     def read(path: Path) -> Arrival | Source | MgsmError:
         try:
-            return read_file(path, kind, options, workspace.registry, known.get(str(path)))
+            return read_file(path, kind, options, workspace, known.get(str(path)))
         except MgsmError as error:
             return error
 

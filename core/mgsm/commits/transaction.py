@@ -11,8 +11,8 @@ from mgsm.plugins.contributions import Vocabulary
 from mgsm.rules.maintenance import maintain
 from mgsm.rules.program import Program, overlap
 from mgsm.rules.schema import has_axioms
+from mgsm.store.drafting import from_frames
 from mgsm.store.graph import class_sizes
-from mgsm.store.interning import intern
 from mgsm.store.manifest import Manifest, Origin, Source
 from mgsm.store.segment import Segment, class_signature
 from mgsm.store.snapshot import Snapshot
@@ -107,7 +107,7 @@ class Transaction:
             is_wanted = known or not vocabulary.item.on_demand or self._is_used(vocabulary.item)
             if is_wanted and name not in self._leave_out:
                 try:
-                    result = read_vocabulary(vocabulary, registry, known)
+                    result = read_vocabulary(vocabulary, self._workspace, known)
                     if isinstance(result, Arrival):
                         self.put(result)
                 except MgsmError as error:
@@ -148,7 +148,7 @@ class Transaction:
     def _put_own(self, name: str, facts: list[Triple]) -> None:
         if not facts:
             return self.drop(name)
-        draft = intern([frame(facts)], scope=None)
+        draft = from_frames([frame(facts)], self._before.dictionary, scope=None)
         source = Source(name, Origin.ENGINE, name.partition(":")[2], draft.summary, added=now())
         return self.put(Arrival(source, draft))
 

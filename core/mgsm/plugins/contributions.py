@@ -51,12 +51,14 @@ class Reader:
     """Turns a document into frames of facts (see `mgsm.terms`), or raises `InputError`.
 
     ``kind`` is the name that ``mgsm add --as`` takes. ``suffixes`` are lower-case, with the dot.
+    The knowledge base keeps a copy of each file, unless ``keeps_file`` says that the facts are one.
     Several documents may be read at once, on threads.
     """
 
     kind: str
     suffixes: Sequence[str]
-    read: Callable[[Document], Iterable[pl.DataFrame]]
+    read: Callable[[Document], Iterable[pl.DataFrame | pl.LazyFrame]]
+    keeps_file: bool = True
 
 
 @dataclass(frozen=True)

@@ -12,14 +12,17 @@ def mgsm_readers() -> list[Reader]:
 
     from mgsm.readers import rdf, swrl
 
+    def of_rdf(kind: str, suffixes: list[str], syntax: RdfFormat) -> Reader:
+        return Reader(kind, suffixes, partial(rdf.read, syntax=syntax), keeps_file=False)
+
     return [
-        Reader("turtle", [".ttl", ".turtle"], partial(rdf.read, syntax=RdfFormat.TURTLE)),
-        Reader("n3", [".n3"], partial(rdf.read, syntax=RdfFormat.TURTLE)),
-        Reader("trig", [".trig"], partial(rdf.read, syntax=RdfFormat.TRIG)),
-        Reader("ntriples", [".nt"], rdf.read_ntriples),
-        Reader("nquads", [".nq"], partial(rdf.read, syntax=RdfFormat.N_QUADS)),
-        Reader("jsonld", [".jsonld"], partial(rdf.read, syntax=RdfFormat.JSON_LD)),
-        Reader("rdfxml", [".rdf", ".rdfs", ".owx"], rdf.read_xml),
-        Reader("owl", [".owl"], rdf.read_owl),
+        of_rdf("turtle", [".ttl", ".turtle"], RdfFormat.TURTLE),
+        of_rdf("n3", [".n3"], RdfFormat.TURTLE),
+        of_rdf("trig", [".trig"], RdfFormat.TRIG),
+        of_rdf("nquads", [".nq"], RdfFormat.N_QUADS),
+        of_rdf("jsonld", [".jsonld"], RdfFormat.JSON_LD),
+        Reader("ntriples", [".nt"], rdf.read_ntriples, keeps_file=False),
+        Reader("rdfxml", [".rdf", ".rdfs", ".owx"], rdf.read_xml, keeps_file=False),
+        Reader("owl", [".owl"], rdf.read_owl, keeps_file=False),
         Reader("swrl", [".swrl"], swrl.read),
     ]

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from xml.parsers import expat
 
@@ -13,7 +13,9 @@ from mgsm.errors import InputError
 from mgsm.plugins.contributions import Document
 from mgsm.terms import split_lines
 
-_CHUNK_BYTES = 1 << 25
+Frames = Iterable[pl.DataFrame | pl.LazyFrame]
+
+_GRAPH = r' (?<graph><[^ "]*>|_:[^ "]*)'
 
 # Lines that are valid and need no unescaping. Every other line goes to Oxigraph.
 _IRI_PART = r"[A-Za-z0-9._~:/?=&;,@!$'()*+-]*"
@@ -23,30 +25,30 @@ _LITERAL = rf'"[^"\\\x00-\x1F\x7F\x{{FFFE}}\x{{FFFF}}]*"(?:@[a-z]{{2,3}}|\^\^{_I
 _PLAIN_LINE = rf"^{_NODE} {_IRI} (?:{_NODE}|{_LITERAL}) \.$"
 
 
-def read_ntriples(document: Document) -> Iterator[pl.DataFrame]:
+def read_ntriples(document: Document) -> Frames:
+    lines = _lines(document.content.removeprefix(codecs.BOM_UTF8))
+    is_plain = pl.col("line").str.contains(_PLAIN_LINE)
     try:
-        for lines in _lines(document.content.removeprefix(codecs.BOM_UTF8)):
-            plain = lines.select(pl.col("line").str.contains(_PLAIN_LINE)).to_series()
-            yield split_lines(lines.filter(plain))
-            if not plain.all():
-                rest = "\n".join(lines["line"].filter(~plain))
-                yield from _frames(ox.parse(rest, ox.RdfFormat.N_TRIPLES), document)
+        others = lines.filter(~is_plain).collect(engine="streaming")["line"]
+        parsed = _facts(ox.parse("\n".join(others), ox.RdfFormat.N_TRIPLES), document)
     except (SyntaxError, pl.exceptions.ComputeError):
         # The line numbers of a part of the file are of no use to its author.
-        yield from read(document, ox.RdfFormat.N_TRIPLES)
+        return read(document, ox.RdfFormat.N_TRIPLES)
+    return [split_lines(lines.filter(is_plain) if len(others) else lines), parsed]
 
 
-def read(document: Document, syntax: ox.RdfFormat) -> Iterator[pl.DataFrame]:
+def read(document: Document, syntax: ox.RdfFormat) -> Frames:
     content = document.content.removeprefix(codecs.BOM_UTF8)
     try:
         parser = ox.parse(content, syntax, base_iri=document.path.as_uri())
-        yield from _frames(parser, document)
+        facts = _facts(parser, document)
     except SyntaxError as error:
         raise _explained(error, document, syntax) from None
     document.declared_prefixes.update(parser.prefixes)
+    return [facts]
 
 
-def read_xml(document: Document) -> Iterable[pl.DataFrame]:
+def read_xml(document: Document) -> Frames:
     """RDF/XML or OWL/XML: Protégé saves both as ``.owl``."""
     from mgsm.readers import owl_xml
 
@@ -73,7 +75,7 @@ def read_xml(document: Document) -> Iterable[pl.DataFrame]:
     return read(document, ox.RdfFormat.RDF_XML)
 
 
-def read_owl(document: Document) -> Iterable[pl.DataFrame]:
+def read_owl(document: Document) -> Frames:
     """Protégé offers ``.owl`` as the suffix of whichever syntax it saves."""
     start = document.content[:4096].removeprefix(codecs.BOM_UTF8).lstrip()
     if re.match(rb"(Prefix|Ontology)\s*[(:]", start):
@@ -86,29 +88,24 @@ def read_owl(document: Document) -> Iterable[pl.DataFrame]:
     return read_xml(document)
 
 
-def _frames(quads: Iterable[ox.Quad], document: Document) -> Iterator[pl.DataFrame]:
-    text = ox.serialize(quads, format=ox.RdfFormat.N_QUADS) or b""
-    for lines in _lines(text):
-        facts = split_lines(lines)
-        if facts["object"].str.starts_with("<<").any():
-            remedy = "State such facts about facts with rdf:Statement, or in a named graph."
-            raise InputError(
-                "RDF 1.2 triple terms are not supported", file=document.path, remedy=remedy
-            )
-        if facts["object"].str.contains(r' (<[^ "]*>|_:[^ "]*)$').any():
-            ends = pl.col("object").str.extract_groups(
-                r'^(?<object>.*?)(?: (?<graph><[^ "]*>|_:[^ "]*))?$'
-            )
-            facts = facts.select("subject", "predicate", ends.struct.unnest())
-        yield facts
+def _facts(quads: Iterable[ox.Quad], document: Document) -> pl.LazyFrame:
+    facts = split_lines(_lines(ox.serialize(quads, format=ox.RdfFormat.N_QUADS) or b""))
+    rest = pl.col("object")
+    checks = rest.str.starts_with("<<").any(), rest.str.contains(f"{_GRAPH}$").any().alias("graph")
+    has_triple_terms, has_graphs = facts.select(checks).collect(engine="streaming").row(0)
+    if has_triple_terms:
+        remedy = "State such facts about facts with rdf:Statement, or in a named graph."
+        raise InputError(
+            "RDF 1.2 triple terms are not supported", file=document.path, remedy=remedy
+        )
+    if not has_graphs:
+        return facts
+    ends = rest.str.extract_groups(f"^(?<object>.*?)(?:{_GRAPH})?$")
+    return facts.select("subject", "predicate", ends.struct.unnest())
 
 
-def _lines(text: bytes) -> Iterator[pl.DataFrame]:
-    start = 0
-    while start < len(text):
-        end = text.find(b"\n", start + _CHUNK_BYTES) + 1 or len(text)
-        yield pl.read_lines(text[start:end])
-        start = end
+def _lines(text: bytes) -> pl.LazyFrame:
+    return pl.scan_lines(text) if text else pl.LazyFrame(schema={"line": pl.String})
 
 
 def _explained(error: SyntaxError, document: Document, syntax: ox.RdfFormat) -> InputError:

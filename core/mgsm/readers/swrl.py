@@ -1,6 +1,7 @@
 """``.swrl`` files. Their rules enter the graph in SWRL's RDF form, like an ontology's."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import polars as pl
 
@@ -21,5 +22,5 @@ def read(document: Document) -> Iterator[pl.DataFrame]:
     document.declared_prefixes.update(declared)
     writer = RdfWriter()
     for rule in rules:
-        swrl.write(rule, writer)
+        swrl.write(replace(rule, file=document.path.name), writer)
     yield frame(writer.triples)

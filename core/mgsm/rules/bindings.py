@@ -10,7 +10,7 @@ import polars as pl
 from mgsm.rules.builtins import Column
 from mgsm.rules.swrl import Argument, Variable
 from mgsm.store.dictionary import Dictionary, Ids
-from mgsm.store.runs import Rows, distinct, pack, unpack
+from mgsm.store.runs import Rows, distinct, factorize, pack, unpack
 
 _WORTH_DEDUPLICATING = 64
 
@@ -90,16 +90,6 @@ class Bindings:
         return Bindings(
             self.dictionary, len(columns[0]), dict(zip(self.encoded, columns, strict=True))
         )
-
-
-def factorize(ids: Ids) -> tuple[Ids, Rows]:
-    """The distinct numbers, and where each of the given ones is among them."""
-    unique = distinct(ids)
-    if not len(ids) or len(ids) * 64 < int(unique[-1]):
-        return unique, unique.searchsorted(ids)
-    places = np.empty(int(unique[-1]) + 1, np.intp)
-    places[unique] = np.arange(len(unique))
-    return unique, places[ids]
 
 
 @lru_cache(maxsize=4096)

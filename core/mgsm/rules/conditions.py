@@ -5,14 +5,14 @@ from collections.abc import Callable, Collection
 import numpy as np
 
 from mgsm.namespaces import MGSM, OWL, PROV, RDF, RDFS, SH, SWRL, XSD
-from mgsm.rules.bindings import Bindings, factorize
+from mgsm.rules.bindings import Bindings
 from mgsm.rules.builtins import BuiltIn, Column, in_datatype, same_value
 from mgsm.rules.horn import TEST, OneOf, Pattern
 from mgsm.rules.swrl import Argument, Call, Variable
 from mgsm.store.dictionary import Ids
 from mgsm.store.graph import Graph
 from mgsm.store.relations import Relation
-from mgsm.store.runs import NO_IDS, Mask, Rows, TooManyMatchesError, unpack
+from mgsm.store.runs import NO_IDS, Mask, Rows, TooManyMatchesError, factorize, unpack
 
 Matches = tuple[Rows, dict[Variable, Ids]]
 """The rows that a condition holds for, repeated as needed, with the variables that it binds."""
@@ -84,7 +84,7 @@ def call(
         for at, a in enumerate(condition.arguments)
         if at in results and isinstance(a, Variable)
     }
-    return bindings.extend(rows, needed, decoded=new)
+    return bindings.extend(rows.astype(np.intp, copy=False), needed, decoded=new)
 
 
 def respell(bindings: Bindings, variable: Variable) -> Bindings:

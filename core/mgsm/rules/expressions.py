@@ -54,7 +54,9 @@ def is_data_range(expression: Expression) -> bool:
     match expression:
         case str(term):
             return term in XSD or term in _OTHER_DATATYPES or term.startswith('"')
-        case Compound("facets" | "and" | "or" | "not" | "oneOf", operands):
+        case Compound("facets"):
+            return True
+        case Compound("and" | "or" | "not" | "oneOf", operands):
             return any(map(is_data_range, operands))
     return False
 
@@ -68,7 +70,13 @@ def read(node: str, schema: Schema, depth: int = 0) -> Expression:
     if RDFS.Datatype in schema.objects(node, RDF.type):
         for other in schema.objects(node, OWL.equivalentClass):
             return read(other, schema, depth + 1)
+        return as_data_range(node)
     return node
+
+
+def as_data_range(expression: Expression) -> Expression:
+    """A user's own datatype looks like a class, so it is held with an empty list of facets."""
+    return expression if is_data_range(expression) else Compound("facets", (expression,))
 
 
 def definition(node: str, schema: Schema, depth: int = 0) -> Expression:
@@ -145,6 +153,8 @@ class RdfWriter:
                 )
             case "inverse":
                 return self.node((OWL.inverseOf, first))
+            case "facets" if not rest:
+                return first
             case "facets":
                 limits = [self.node(pair) for pair in zip(rest[::2], rest[1::2], strict=True)]
                 return self.node(

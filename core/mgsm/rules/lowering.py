@@ -117,6 +117,8 @@ class _Lowering:
                 "min", (property_, "1", *filler)
             ):
                 return self._successor(x, property_, filler, self._variable())
+            case Compound("facets", (str(datatype),)):
+                return [(Call(TEST.inDatatype, (x, datatype)),)]
             case Compound("facets", (datatype, *facets)):
                 tests = (
                     self._facet(x, facet, value, holds=True) for facet, value in _pairs(facets)
@@ -165,6 +167,8 @@ class _Lowering:
                 guard, same = _same(y, z)
                 clash = (guard[0], Call(TEST.differentValues, (y, z)))
                 return [c for way in ways for c in ((way + guard, same), (way + clash, None))]
+            case Compound("facets", (str(),)):
+                return []  # Nothing is known of the values of a user's own datatype.
             case Compound("facets", (datatype, *facets)):
                 failures = (
                     self._facet(x, facet, value, holds=False) for facet, value in _pairs(facets)
@@ -258,7 +262,7 @@ def _simplify(body: Conjunction, head: tuple[Pattern, ...]) -> HornRule:
 def _substitute(condition: SomeCondition, old: Variable, new: Argument) -> SomeCondition:
     arguments = tuple(new if argument == old else argument for argument in condition.arguments)
     if isinstance(condition, Pattern):
-        return Pattern(*arguments)
+        return replace(condition, subject=arguments[0], predicate=arguments[1], object=arguments[2])
     if isinstance(condition, OneOf):
         return replace(condition, argument=arguments[0])
     return replace(condition, arguments=arguments)

@@ -10,9 +10,10 @@ from mgsm.limits import Limits
 from mgsm.rules.engine import Engine, Progress
 from mgsm.rules.program import Program, overlap
 from mgsm.store.dictionary import Dictionary
+from mgsm.store.drafting import Draft, from_inferences
 from mgsm.store.manifest import Manifest, Yield
 from mgsm.store.runs import unpack
-from mgsm.store.segment import Draft, Segment, draft_from_ids
+from mgsm.store.segment import Segment
 from mgsm.store.snapshot import Shelf, Snapshot
 from mgsm.terms import POSITIONS
 
@@ -86,7 +87,7 @@ def _without_rules(segment: Segment, void: set[str]) -> Draft:
     rows = rows.filter(pl.col("rule").is_in(list(numbers)))
     ids = (pl.Series(name, segment.ids(rows[name])) for name in POSITIONS)
     renumbered = rows.with_columns(*ids, pl.col("rule").replace(numbers))
-    return draft_from_ids(segment.dictionary, renumbered, keys)
+    return from_inferences(renumbered, segment.dictionary, keys)
 
 
 def _segment_of(rules: list[Progress], dictionary: Dictionary) -> Draft:
@@ -105,4 +106,4 @@ def _segment_of(rules: list[Progress], dictionary: Dictionary) -> Draft:
             "step": np.array([derived.step for _, derived in parts], np.uint32).repeat(sizes),
         }
     )
-    return draft_from_ids(dictionary, facts, tuple(rule.rule.key for rule in rules))
+    return from_inferences(facts, dictionary, tuple(rule.rule.key for rule in rules))

@@ -158,7 +158,7 @@ def _list_rules(left: Expression, predicate: str, items: tuple[Expression, ...])
 
 def _all_different(names: Compound) -> list[SwrlRule]:
     """A check that costs little, and the rule that states every pair, for rules that ask."""
-    both = [Atom(names, (X,)), Atom(names, (Y,)), Call(TEST.distinct, (X, Y))]
+    both: list[Atom | Call] = [Atom(names, (X,)), Atom(names, (Y,)), Call(TEST.distinct, (X, Y))]
     return [_rule([Atom(OWL.sameAs, (X, Y)), *both]), _rule(both, Atom(OWL.differentFrom, (X, Y)))]
 
 

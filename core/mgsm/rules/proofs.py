@@ -90,7 +90,7 @@ class Proof:
             lines.append(
                 f"{branch}{self.names.fact(item)}   [{'see above' if again else _reason(step)}]"
             )
-            children = () if again else (*step.premises, *step.tests)
+            children: tuple[Triple | str, ...] = () if again else (*step.premises, *step.tests)
             for position, child in enumerate(reversed(children)):
                 twig, trunk = ("├─ ", "│  ") if position else ("└─ ", "   ")
                 stack.append((child, indent + twig, indent + trunk))
@@ -212,9 +212,7 @@ class Prover:
         )
         calls = (c for c in horn.body if isinstance(c, Call) and c.builtin not in TEST)
         tests = tuple(atom_text(call, lambda a: self._names(value(a))) for call in calls)
-        place = statement.source and statement.source.name + (
-            f":{statement.line}" if statement.line else ""
-        )
+        place = statement.location if statement.source else None
         bindings = {v.name: term for v, term in values.items() if isinstance(v, Variable)}
         by = "rule" if statement.rule else "axiom"
         return Step(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from pathlib import PurePath
 from typing import Any
 
 from mgsm.errors import InputError
@@ -14,7 +15,7 @@ from mgsm.rules.lowering import lower
 from mgsm.rules.schema import MalformedError, Schema, is_axiom_term
 from mgsm.rules.swrl import Argument, Atom, Call, SwrlRule, Variable
 from mgsm.rules.swrl_text import atom_text, rule_text, term_text
-from mgsm.store.manifest import Source
+from mgsm.store.manifest import Origin, Source
 from mgsm.terms import Triple
 
 
@@ -35,16 +36,25 @@ class Statement:
 
     @property
     def line(self) -> int | None:
-        return self.rule.line if self.rule else None
+        """Its line, if its source is a ``.swrl`` file."""
+        return self.rule.line if self.rule and self.source and self.source.kind == "swrl" else None
 
     @property
     def title(self) -> str:
         return f"rule {self.name or self.text}" if self.rule else self.text
 
     @property
+    def location(self) -> str:
+        """Its source's whole name, and where in that it stands."""
+        if not self.source:
+            return "OWL"
+        if self.rule and self.rule.file and self.source.origin is Origin.VOCABULARY:
+            return f"{self.source.plugin}:{self.rule.file}:{self.rule.line}"
+        return f"{self.source.name}:{self.line}" if self.line else self.source.name
+
+    @property
     def origin(self) -> str:
-        place = self.source.label if self.source else "OWL"
-        return f"{place}:{self.line}" if self.line else place
+        return PurePath(self.location).name
 
     @property
     def status(self) -> str:
@@ -64,10 +74,14 @@ def read_statements(
 ) -> list[Statement]:
     """Raises `InputError`, with the source as its file, for a rule that cannot run."""
     reader = _Reader(schema, builtins, prefixes)
-    rules = sorted(
-        reader.rules(), key=lambda rule: (rule.origin.split(":")[0], rule.line or 0, rule.name)
-    )
+    rules = sorted(reader.rules(), key=_as_written)
     return [*rules, *reader.axioms()]
+
+
+def _as_written(statement: Statement) -> tuple[object, ...]:
+    source, rule = statement.source, statement.rule
+    assert source and rule  # noqa: PT018
+    return source.origin, source.name, rule.file, rule.line or 0, rule.name, statement.text
 
 
 @dataclass(frozen=True)

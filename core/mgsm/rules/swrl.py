@@ -57,8 +57,9 @@ class SwrlRule:
     body: tuple[Atom | Call, ...]
     head: tuple[Atom | Call, ...]
     name: str = ""
-    line: int | None = None
     enabled: bool = True
+    file: str = ""
+    line: int | None = None
 
     @property
     def builtins(self) -> set[str]:
@@ -98,9 +99,20 @@ def name_of(node: str, schema: Schema) -> str:
 def read(node: str, schema: Schema, builtins: Container[str]) -> SwrlRule:
     """The rule that a ``swrl:Imp`` node stands for."""
     variables: dict[str, Variable] = {}
+    body, head = (
+        [a for first in schema.objects(node, side)[:1] for a in schema.members(first)]
+        for side in (SWRL.body, SWRL.head)
+    )
+    if not body and not head:
+        raise MalformedError("it has neither body nor head")
+    # A name where only a literal can stand is a variable, even if nobody declared it as one.
+    with_values = (a for a in body if SWRL.DatavaluedPropertyAtom in schema.objects(a, RDF.type))
+    undeclared = {
+        term for a in with_values for term in schema.objects(a, SWRL.argument2) if term[0] != '"'
+    }
 
     def argument(term: str) -> Argument:
-        if SWRL.Variable not in schema.objects(term, RDF.type):
+        if SWRL.Variable not in schema.objects(term, RDF.type) and term not in undeclared:
             return term
         if term not in variables:
             name = re.sub(r"\W", "_", _local_name(term)) or "v"
@@ -115,10 +127,9 @@ def read(node: str, schema: Schema, builtins: Container[str]) -> SwrlRule:
                 builtin, tuple(map(argument, schema.members(schema.one(node, SWRL.arguments))))
             )
         first = argument(schema.one(node, SWRL.argument1))
-        for class_ in [
-            *schema.objects(node, SWRL.classPredicate),
-            *schema.objects(node, SWRL.dataRange),
-        ]:
+        for range_ in schema.objects(node, SWRL.dataRange):
+            return Atom(expressions.as_data_range(expressions.read(range_, schema)), (first,))
+        for class_ in schema.objects(node, SWRL.classPredicate):
             return atom(expressions.read(class_, schema), (first,), builtins)
         both = first, argument(schema.one(node, SWRL.argument2))
         for predicate, kind in _EQUALITY_ATOMS.items():
@@ -128,22 +139,17 @@ def read(node: str, schema: Schema, builtins: Container[str]) -> SwrlRule:
             expressions.read(schema.one(node, SWRL.propertyPredicate), schema), both, builtins
         )
 
-    def atoms(side: str) -> tuple[Atom | Call, ...]:
-        return tuple(
-            read_atom(a) for head in schema.objects(node, side)[:1] for a in schema.members(head)
-        )
-
-    body, head = atoms(SWRL.body), atoms(SWRL.head)
-    if not body and not head:
-        raise MalformedError("it has neither body nor head")
-    line = next((lexical_form(term) for term in schema.objects(node, MGSM.line)), "")
+    file, line = (
+        next(map(lexical_form, schema.objects(node, p)), "") for p in (MGSM.path, MGSM.line)
+    )
     switches = {lexical_form(term).lower() for term in schema.objects(node, IS_RULE_ENABLED)}
     return SwrlRule(
-        body,
-        head,
+        tuple(map(read_atom, body)),
+        tuple(map(read_atom, head)),
         name_of(node, schema),
-        int(line) if line.isdecimal() else None,
         "false" not in switches,
+        file,
+        int(line) if line.isdecimal() else None,
     )
 
 
@@ -182,8 +188,8 @@ def write(rule: SwrlRule, writer: RdfWriter) -> None:
         )
     if rule.name:
         properties.append((RDFS.label, literal(rule.name)))
-    if rule.line:
-        properties.append((MGSM.line, literal(rule.line)))
+    if rule.file and rule.line:
+        properties += [(MGSM.path, literal(rule.file)), (MGSM.line, literal(rule.line))]
     if not rule.enabled:
         properties.append((IS_RULE_ENABLED, literal(False)))
     writer.node(*properties)

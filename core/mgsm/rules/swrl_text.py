@@ -176,7 +176,7 @@ class _Parser:
         # Else a forgotten ^ in the head would be read as the start of another rule.
         if self.next.text in ("->", "→"):
             self.fail("'^' or the next rule")
-        return SwrlRule(body, head, name, line)
+        return SwrlRule(body, head, name, line=line)
 
     def _atoms(self) -> tuple[Atom | Call, ...]:
         return tuple(self._separated(self._atom, *_AND))
@@ -244,7 +244,7 @@ class _Parser:
         name = self._name()
         if not self._accept("["):
             return name
-        facets = self._separated(self._facet, ",")
+        facets = [] if self.next.text == "]" else self._separated(self._facet, ",")
         self._expect("]")
         return Compound("facets", (name, *(term for pair in facets for term in pair)))
 

@@ -36,6 +36,8 @@ class _Plan:
     needs_graphs: bool
     dataset: Dataset | None
     constants: Sequence[str] = ()
+    columns: Sequence[str] = ()
+    """For ``SELECT *``, the variables as first written. Oxigraph would sort them."""
 
 
 def answer(
@@ -59,7 +61,7 @@ def answer(
         )
     store = _load(plan, snapshot)
     default = ox.DefaultGraph() if plan.dataset else None
-    named = [ox.NamedNode(name[1:-1]) for name in plan.dataset.named] if plan.dataset else None
+    named = list(map(_graph_name, plan.dataset.named)) if plan.dataset else None
     try:
         found = store.query(
             plan.query,
@@ -68,7 +70,7 @@ def answer(
             default_graph=default,
             named_graphs=named,
         )
-        result = Result.of(found, names)
+        result = Result.of(found, names, plan.columns)
     except (RuntimeError, OSError) as error:
         raise QueryError(f"the query cannot be evaluated: {error}") from None
     unknown = undefined_terms(plan.constants, snapshot, names)
@@ -96,7 +98,8 @@ def _plan(
         )
     needs_graphs = dataset is not None or any(group.graph for group in shape.where.walk())
     graph = _visible(snapshot, shape, terms, dataset)
-    plan = _Plan(query, [], needs_graphs, dataset, list(terms.values()))
+    columns = shape.variables if shape.head[-1:] == ["*"] else ()
+    plan = _Plan(query, [], needs_graphs, dataset, list(terms.values()), columns)
 
     if not needs_graphs and (link := shortcuts.sole_link(shape)):
         subjects, objects = (
@@ -116,12 +119,12 @@ def _plan(
     slicer = Slicer(graph, terms)
     domains = slicer.cut(shape.where, {})
     if shape.form == "DESCRIBE":
-        subjects = [
+        described = [
             domains.get(node) if node[0] in "?*" else graph.dictionary.ids(terms[node])
             for node in shape.head
         ]
-        known = [ids for ids in subjects if ids is not None]
-        if len(known) < len(subjects):
+        known = [ids for ids in described if ids is not None]
+        if len(known) < len(described):
             return replace(plan, facts=list(graph.scan()))
         slicer.describe(np.concatenate([NO_IDS, *known]))
     return replace(plan, facts=slicer.facts(per_graph=needs_graphs))
@@ -167,10 +170,12 @@ def _load(plan: _Plan, snapshot: Snapshot) -> ox.Store:
         _fill(store, quads.select(POSITIONS))
     _fill(store, quads)
     for name in names:
-        store.add_graph(
-            ox.BlankNode(name[2:]) if name.startswith("_") else ox.NamedNode(name[1:-1])
-        )
+        store.add_graph(_graph_name(name))
     return store
+
+
+def _graph_name(term: str) -> ox.NamedNode | ox.BlankNode:
+    return ox.BlankNode(term[2:]) if term.startswith("_") else ox.NamedNode(term[1:-1])
 
 
 def _fill(store: ox.Store, facts: pl.DataFrame) -> None:

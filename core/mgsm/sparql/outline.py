@@ -70,6 +70,7 @@ class Outline:
     named_graphs: list[Node]
     constants: set[str]
     """The spelling in the query of every term in the patterns and the dataset."""
+    variables: list[Node]
 
 
 class UnfamiliarError(Exception):
@@ -126,6 +127,7 @@ class _Parser:
         self._query = query
         self._prefixes = set(prefixes)
         self._constants: set[str] = set()
+        self._variables: dict[Node, None] = {}
         self._fresh = (f"?.{number}" for number in count())
         self._start = self._end = 0
         self._kind = self._text = ""
@@ -152,7 +154,17 @@ class _Parser:
         if self._accept("WHERE") or self._at("{"):
             self._group(where)
         tail = self._expressions(where, until=("",))
-        return Outline(prologue, form, head, where, tail, *datasets.values(), self._constants)
+        return Outline(
+            prologue,
+            form,
+            head,
+            where,
+            tail,
+            datasets[""],
+            datasets["NAMED"],
+            self._constants,
+            list(self._variables),
+        )
 
     def _group(self, group: Group) -> Group:
         self._expect("{")
@@ -322,7 +334,8 @@ class _Parser:
         return self._constant(self._take())
 
     def _variable(self) -> Node:
-        return f"?{self._take()[1:]}"
+        self._variables.setdefault(name := f"?{self._take()[1:]}")
+        return name
 
     def _constant(self, text: str) -> Node:
         self._constants.add(text)

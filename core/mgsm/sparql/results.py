@@ -1,7 +1,7 @@
 """The answer to a query, as Python values, as a DataFrame and in the W3C formats."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -60,12 +60,19 @@ class Result:
 
     @classmethod
     def of(
-        cls, found: ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples, names: Names
+        cls,
+        found: ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples,
+        names: Names,
+        order: Sequence[str],
     ) -> "Result":
         if isinstance(found, ox.QueryTriples):
             return cls("triples", found.serialize(format=ox.RdfFormat.N_TRIPLES) or b"", names)
-        form = "boolean" if isinstance(found, ox.QueryBoolean) else "solutions"
-        return cls(form, found.serialize(format=ox.QueryResultsFormat.TSV) or b"", names)
+        text = found.serialize(format=ox.QueryResultsFormat.TSV) or b""
+        if isinstance(found, ox.QueryBoolean):
+            return cls("boolean", text, names)
+        if order and (cells := _cells(text)).width > 1:
+            text = _tsv(cells.select(name for name in order if name in cells.columns))
+        return cls("solutions", text, names)
 
     @cached_property
     def terms(self) -> pl.DataFrame:
@@ -73,14 +80,15 @@ class Result:
         if self.form == "boolean":
             return pl.DataFrame({"boolean": [f'"{self.text.decode().strip()}"^^{XSD.boolean}']})
         if self.form == "triples":
-            return split_lines(pl.read_lines(self.text)).unique(maintain_order=True)
-        header, _, body = self.text.partition(b"\n")
-        columns = header.decode().replace("?", "").split()
-        lines = pl.read_lines(body).to_series() if body else pl.Series(dtype=pl.String)
-        if not columns:
-            return pl.DataFrame(height=len(lines))
-        cells = lines.str.splitn("\t", len(columns)).struct.rename_fields(columns).struct.unnest()
-        return cells.select(_full_term(pl.col(name)).alias(name) for name in columns)
+            return (
+                split_lines(pl.read_lines(self.text).lazy()).unique(maintain_order=True).collect()
+            )
+        cells = _cells(self.text)
+        return (
+            cells.select(_full_term(pl.col(name)).alias(name[1:]) for name in cells.columns)
+            if cells.width
+            else cells
+        )
 
     def rows(self) -> list[dict[str, Any]]:
         """Each row by variable: numbers, booleans and dates as such, and IRIs and the rest as text."""
@@ -96,14 +104,7 @@ class Result:
     def serialize(self, format: str) -> bytes:
         """Solutions as ``csv``, ``tsv``, ``json`` or ``xml``; triples in those or in an RDF syntax."""
         if format in SOLUTION_FORMATS:
-            text = self.text
-            if self.form == "triples":
-                text = (
-                    b"?subject\t?predicate\t?object\n"
-                    + self.terms.write_csv(
-                        separator="\t", include_header=False, quote_style="never"
-                    ).encode()
-                )
+            text = _tsv(self.terms.rename("?{}".format)) if self.form == "triples" else self.text
             parsed = ox.parse_query_results(text, ox.QueryResultsFormat.TSV)
             return parsed.serialize(format=SOLUTION_FORMATS[format]) or b""
         if self.form != "triples" or format not in RDF_FORMATS:
@@ -123,6 +124,18 @@ class Result:
 
     def __bool__(self) -> bool:
         return self.text.strip() == b"true" if self.form == "boolean" else len(self) > 0
+
+
+def _cells(tsv: bytes) -> pl.DataFrame:
+    header, _, body = tsv.partition(b"\n")
+    lines = pl.read_lines(body).to_series() if body else pl.Series(dtype=pl.String)
+    if not (columns := header.decode().split()):
+        return pl.DataFrame(height=len(lines))
+    return lines.str.splitn("\t", len(columns)).struct.rename_fields(columns).struct.unnest()
+
+
+def _tsv(cells: pl.DataFrame) -> bytes:
+    return cells.write_csv(separator="\t", quote_style="never").encode()
 
 
 def value(term: str) -> object:

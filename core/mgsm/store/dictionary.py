@@ -11,8 +11,7 @@ class Dictionary:
     """Gives each distinct term the next free number. The numbers are never stored."""
 
     def __init__(self) -> None:
-        self._categories = pl.Categories.random()
-        self._dtype = pl.Categorical(self._categories)
+        self._dtype = pl.Categorical(pl.Categories.random())
         # polars forgets the categories once no column refers to them.
         self._anchor = pl.Series([], dtype=self._dtype)
         self._constants: dict[str, int] = {}
@@ -20,13 +19,24 @@ class Dictionary:
         self._literal = np.zeros(0, np.bool_)
 
     def encode(self, terms: pl.Series) -> Ids:
+        return self._encode(terms).to_numpy()
+
+    def encode_frame(self, terms: pl.DataFrame | pl.LazyFrame) -> pl.DataFrame:
+        """Every column. A lazy frame is streamed, so that its text is never all in memory."""
+        if isinstance(terms, pl.LazyFrame):
+            return terms.select(pl.all().cast(pl.String).cast(self._dtype).to_physical()).collect(
+                engine="streaming"
+            )
+        return pl.DataFrame([self._encode(column) for column in terms])
+
+    def _encode(self, terms: pl.Series) -> pl.Series:
         if isinstance(terms.dtype, pl.Enum) and len(terms.dtype.categories) < len(terms):
-            return self.encode(terms.dtype.categories)[terms.to_physical().to_numpy()]
-        return terms.cast(pl.String).cast(self._dtype).to_physical().to_numpy()
+            return (
+                self._encode(terms.dtype.categories).gather(terms.to_physical()).alias(terms.name)
+            )
+        return terms.cast(pl.String).cast(self._dtype).to_physical()
 
     def decode(self, ids: Ids) -> pl.Series:
-        if len(ids) > 4096 and len(ids) > int(ids.max()):
-            return self.terms().gather(ids)
         return pl.Series(ids, dtype=pl.UInt32).cat.to(self._dtype).cast(pl.String)
 
     def id(self, term: str) -> int:
@@ -42,10 +52,6 @@ class Dictionary:
 
     def term(self, id: int) -> str:
         return self._names.get(id) or str(self.decode(np.array([id], np.uint32))[0])
-
-    def terms(self) -> pl.Series:
-        """Every term, at the index that is its number."""
-        return self._categories.to_series()
 
     def is_literal(self, ids: Ids) -> npt.NDArray[np.bool_]:
         known = len(self._literal)

@@ -142,7 +142,7 @@ def _manifest(record: dict[str, Any]) -> Manifest:
         )
 
     def source(entry: dict[str, Any]) -> Source:
-        typed = {
+        typed: dict[str, Any] = {
             "origin": Origin(entry["origin"]),
             "segment": summary(entry["segment"]),
             "notes": tuple(entry["notes"]),

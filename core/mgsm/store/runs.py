@@ -46,6 +46,20 @@ def distinct(values: npt.NDArray[Integer]) -> npt.NDArray[Integer]:
     return ordered if first.all() else ordered[first]
 
 
+def factorize(ids: Ids) -> tuple[Ids, Ids]:
+    """The distinct numbers in order, and the place of each given one among them."""
+    span = int(ids.max(initial=0)) + 1
+    if len(ids) * 16 < span:
+        unique = distinct(ids)
+        return unique, unique.searchsorted(ids).astype(np.uint32)
+    used = np.zeros(span, np.bool_)
+    used[ids] = True
+    unique = np.flatnonzero(used).astype(np.uint32)
+    places = np.empty(span, np.uint32)
+    places[unique] = np.arange(len(unique), dtype=np.uint32)
+    return unique, places.take(ids)
+
+
 def concatenate(matches: Iterable[tuple[Rows, Ids]]) -> tuple[Rows, Ids]:
     """The results of several lookups of the same keys, as one."""
     found = [match for match in matches if len(match[0])] or [(NO_ROWS, NO_IDS)]

@@ -5,8 +5,6 @@ their canonical form where that differs. The other holds the facts as row number
 grouped by predicate.
 """
 
-import hashlib
-import io
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,15 +13,13 @@ from itertools import accumulate
 import numpy as np
 import polars as pl
 
-from mgsm.literals import canonical
 from mgsm.namespaces import RDF
 from mgsm.store.dictionary import Dictionary, Ids
 from mgsm.store.runs import Pairs, Rows, Run, distinct, pack
 from mgsm.terms import POSITIONS
 
 BLANK_NODE_SCOPE = len("_:b0123456789ab")
-_MAX_NAMESPACES = 4096
-_UNSET = np.uint32(0xFFFFFFFF)
+UNSET = np.uint32(0xFFFFFFFF)
 
 
 @dataclass(frozen=True)
@@ -76,71 +72,20 @@ def namespaces_of(terms: pl.Series) -> frozenset[str]:
     return frozenset(terms.to_frame("term").select(term.str.head(length).unique()).to_series())
 
 
-@dataclass(frozen=True)
-class Draft:
-    """A segment that is not on disk yet."""
-
-    summary: Summary
-    files: Mapping[str, bytes]
-    terms: pl.DataFrame
-    facts: pl.DataFrame
-
-
-def draft(terms: pl.Series, facts: pl.DataFrame, rules: tuple[str, ...] = ()) -> Draft:
-    """A segment of distinct facts, whose columns count through ``terms``.
-
-    Besides subject, predicate and object, the facts may have a ``graph``, or the ``rule`` and
-    ``step`` that derived them.
-    """
-    if not facts["predicate"].is_sorted():
-        facts = facts.sort("predicate", maintain_order=True)
-    predicates = facts["predicate"].rle().struct.unnest()
-    counts = dict(zip(terms.gather(predicates["value"]), predicates["len"], strict=True))
-    types = facts.filter(pl.col("predicate").is_in((terms == RDF.type).arg_true().implode()))
-    classes = types["object"].value_counts().sort("object")
-    namespaces = namespaces_of(terms)
-    forms = canonical(terms)
-    term_table = pl.DataFrame({"term": terms, "canonical": forms.set(forms == terms, None)})
-    files = {hashlib.sha256(data).hexdigest(): data for data in map(_parquet, (term_table, facts))}
-    summary = Summary(
-        *files,  # type: ignore[arg-type]
-        predicates=counts,
-        classes=dict(zip(terms.gather(classes["object"]), classes["count"], strict=True)),
-        namespaces=namespaces if len(namespaces) <= _MAX_NAMESPACES else None,
-        has_graphs="graph" in facts.columns,
-        rules=rules,
-    )
-    return Draft(summary, files, term_table, facts)
-
-
-def draft_from_ids(
-    dictionary: Dictionary, facts: pl.DataFrame, rules: tuple[str, ...] = ()
-) -> Draft:
-    """A segment of facts that are numbered by a dictionary which holds other terms too."""
-    columns = {name: facts[name].to_numpy() for name in POSITIONS}
-    used = np.zeros(max(int(ids.max(initial=0)) for ids in columns.values()) + 1, np.bool_)
-    for ids in columns.values():
-        used[ids] = True
-    row = used.cumsum(dtype=np.uint32) - np.uint32(1)
-    renumbered = facts.with_columns(pl.Series(name, row[ids]) for name, ids in columns.items())
-    return draft(dictionary.decode(np.flatnonzero(used).astype(np.uint32)), renumbered, rules)
-
-
-def _parquet(table: pl.DataFrame) -> bytes:
-    buffer = io.BytesIO()
-    table.write_parquet(buffer, compression="zstd", compression_level=1, statistics=False)
-    return buffer.getvalue()
-
-
 class Segment:
     """A segment as one process reads it. Only the terms of rows that are asked for get encoded."""
 
     def __init__(
-        self, summary: Summary, dictionary: Dictionary, read: Callable[[str], pl.DataFrame]
+        self,
+        summary: Summary,
+        dictionary: Dictionary,
+        read: Callable[[str], pl.DataFrame],
+        ids: Ids | None = None,
     ) -> None:
         self.summary = summary
         self.dictionary = dictionary
         self._read = read
+        self._known = ids
         self._runs: dict[str, Run] = {}
         self._orders: dict[str, Rows] = {}
 
@@ -174,7 +119,7 @@ class Segment:
         """The dictionary's numbers for a stored column, with literals in canonical form."""
         rows = column.to_numpy()
         ids: Ids = self._ids[rows]
-        if len(missing := distinct(rows[ids == _UNSET])):
+        if len(missing := distinct(rows[ids == UNSET])):
             self._ids[missing] = self.dictionary.encode(self._canonical.gather(missing))
             ids = self._ids[rows]
         return ids
@@ -218,7 +163,7 @@ class Segment:
 
     @cached_property
     def _ids(self) -> Ids:
-        return np.full(self._terms.height, _UNSET)
+        return np.full(self._terms.height, UNSET) if self._known is None else self._known
 
     @cached_property
     def _starts(self) -> dict[str, int]:

@@ -7,12 +7,13 @@ import polars as pl
 
 from mgsm.namespaces import MGSM, RDF
 from mgsm.store.dictionary import Dictionary
+from mgsm.store.drafting import Draft
 from mgsm.store.folder import Folder
 from mgsm.store.graph import Graph
 from mgsm.store.hierarchy import Hierarchy
 from mgsm.store.manifest import Manifest, Origin, Source
 from mgsm.store.runs import Run, pack
-from mgsm.store.segment import Draft, Segment, Summary, namespaces_of
+from mgsm.store.segment import Segment, Summary, namespaces_of
 from mgsm.terms import POSITIONS, Triple
 
 
@@ -33,7 +34,7 @@ class Shelf:
 
     def admit(self, draft: Draft) -> Segment:
         tables = dict(zip(draft.summary.files, (draft.terms, draft.facts), strict=True))
-        segment = Segment(draft.summary, self.dictionary, tables.__getitem__)
+        segment = Segment(draft.summary, self.dictionary, tables.__getitem__, draft.ids)
         self._segments[draft.summary.files] = segment
         return segment
 
