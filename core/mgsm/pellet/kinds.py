@@ -65,7 +65,7 @@ def _from_rules(rules: Iterable[Rule]) -> tuple[list[Mention], list[Mention]]:
             if len(fixed := rule.fixed.get(value, set())) == 1:
                 # A built-in may have been given an individual, which must not go unnoticed.
                 doubtful = Role.DATA in fixed and value in rule.variables and atom in rule.body
-                (likely if doubtful else demands).append((atom.predicate, *fixed))
+                (likely if doubtful else demands).append((atom.predicate, min(fixed)))
     return demands, likely + stated
 
 

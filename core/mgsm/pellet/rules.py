@@ -174,7 +174,9 @@ def spell(rule: Rule, choices: Mapping[str, set[Role]], name: Naming) -> list[Tr
             triples.extend((node, *pair) for pair in zip(_ARGUMENTS, arguments, strict=False))
         return node
 
-    for copy, kinds in enumerate(product(*map(sorted, choices.values()))):
+    # An argument that can be neither is an individual given to a built-in, as SQWRL's are.
+    options = (sorted(kinds) or [Role.OBJECT] for kinds in choices.values())
+    for copy, kinds in enumerate(product(*options)):
         chosen = dict(zip(choices, kinds, strict=True))
         node = next(fresh) if copy else name(rule.node, Role.RULE)
         triples.append((node, RDF.type, SWRL.Imp))

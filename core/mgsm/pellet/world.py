@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import warnings
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -30,6 +31,8 @@ def to_world(facts: pl.DataFrame) -> owlready2.World:
 
     owlready2.JAVA_EXE = str(java())
     signature = analyse(facts)
+    for rule in signature.malformed_rules:
+        warnings.warn(f"The rule {rule} has an incomplete atom, and is left out.", stacklevel=2)
 
     def name(term: str, role: Role) -> str:
         if role not in DECLARATIONS or term.startswith("_:"):
