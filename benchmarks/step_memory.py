@@ -6,17 +6,15 @@ The file repeats the entities of the NIST files under new numbers. Much of those
 annotation, so a second file repeats a plain B-rep, which has more entities to the megabyte.
 """
 
-import os
 import re
-import subprocess
 import sys
 import tempfile
-import time
 from itertools import cycle
 from pathlib import Path
 
-from benchmarks.step_speed import MGSM, NIST
+from benchmarks.measuring import MGSM, SHARED_DATA, heading, needs, process, row
 
+NIST = SHARED_DATA / "step" / "nist"
 _REFERENCE = re.compile(rb"(?<=#)(\d+)")
 _MODELS = {
     "NIST parts with PMI": sorted(NIST.glob("*.stp")),
@@ -41,27 +39,21 @@ def _write(path, models, size):
         file.write(b"ENDSEC;\nEND-ISO-10303-21;\n")
 
 
-def _peak_bytes(command):
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command} failed")
-    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-
-
 def main(megabytes=200):
-    if not NIST.is_dir():
-        sys.exit("Skipped: the real files in ../shared/data are absent.")
+    needs(NIST)
+    heading("Adding one large STEP file", "Content", "File", "Time", "Peak memory", "Ratio")
     for name, models in _MODELS.items():
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "large.stp"
             _write(path, models, megabytes * 10**6)
-            start = time.perf_counter()
-            peak = _peak_bytes([MGSM, "add", "--kb", Path(folder) / "kb", path])
-            seconds, size = time.perf_counter() - start, path.stat().st_size
-        print(
-            f"{name:20} {size / 1e6:4.0f} MB in {seconds:5.1f} s, "
-            f"peak {peak / 1e6:5.0f} MB, {peak / size:4.1f}× the file"
+            cost = process(MGSM, "add", "--kb", Path(folder) / "kb", path)
+            size, peak = path.stat().st_size, cost.peak_bytes
+        row(
+            name,
+            f"{size / 1e6:.0f} MB",
+            f"{cost.seconds:.1f} s",
+            f"{peak / 1e9:.2f} GB",
+            f"{peak / size:.1f}×",
         )
 
 

@@ -3,47 +3,38 @@
 python -m benchmarks.step_speed [ROUNDS]
 """
 
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-NIST = Path(__file__).resolve().parents[2] / "shared" / "data" / "step" / "nist"
-MGSM = Path(sys.executable).with_name("mgsm")
+from benchmarks.measuring import MGSM, SHARED_DATA, heading, medians, needs, process, python, row
+
 _PARSE = "import sys; from steputils import p21\nfor path in sys.argv[1:]: p21.readfile(path)"
 
 
-def _seconds(command):
-    start = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    return time.perf_counter() - start
-
-
-def _round(files):
+def _one_round(files: list[Path]) -> list[float]:
     with tempfile.TemporaryDirectory() as folder:
-        commands = {
-            "mgsm pmi list, every entity stored": [
-                *(MGSM, "pmi", "list", "--kb", Path(folder) / "kb", "--format", "csv")
-            ],
-            "OpenCASCADE, read with GD&T": [sys.executable, "-m", "benchmarks.step_opencascade"],
-            "steputils, parse alone": [sys.executable, "-c", _PARSE],
-        }
-        return {name: _seconds([*command, *files]) for name, command in commands.items()}
+        return [
+            process(MGSM, "pmi", "list", "--kb", folder, "--format", "csv", *files).seconds,
+            process(sys.executable, "-m", "benchmarks.step_opencascade", *files).seconds,
+            python(_PARSE, *files).seconds,
+        ]
 
 
-def main(rounds=3):
-    if not NIST.is_dir():
-        sys.exit("Skipped: the real files in ../shared/data are absent.")
-    files = sorted(NIST.glob("*.stp"))
+def main(rounds: int = 5) -> None:
+    files = sorted(needs(SHARED_DATA / "step" / "nist").glob("*.stp"))
     megabytes = sum(file.stat().st_size for file in files) / 1e6
-    print(f"{len(files)} files, {megabytes:.1f} MB; the median of {rounds} rounds")
-    timings = [_round(files) for _ in range(rounds)]
-    medians = {name: statistics.median(timing[name] for timing in timings) for name in timings[0]}
-    ours = next(iter(medians.values()))
-    for name, seconds in medians.items():
-        print(f"{name:36} {seconds:6.2f} s  {seconds / ours:5.1f}×")
+    times = medians(lambda: _one_round(files), rounds)
+    heading(
+        f"{len(files)} NIST files, {megabytes:.1f} MB, whole process", "Program", "Time", "Ratio"
+    )
+    names = (
+        "mgsm pmi list, every entity stored",
+        "OpenCASCADE, read with GD&T",
+        "steputils, parse alone",
+    )
+    for name, seconds in zip(names, times, strict=True):
+        row(name, f"{seconds:.2f} s", f"{seconds / times[0]:.1f}×")
 
 
 if __name__ == "__main__":

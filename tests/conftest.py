@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 import mgsm
+from tests.graphs import HEADER
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -22,3 +23,17 @@ def shared():
 @pytest.fixture
 def kb(tmp_path):
     return mgsm.KnowledgeBase(tmp_path / "kb")
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes a file into a scratch folder. Turtle and rules get the usual prefixes and ``:``."""
+
+    def write(name, text):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        header = HEADER if path.suffix in (".ttl", ".trig", ".swrl") else ""
+        path.write_text(header + text, encoding="utf-8")
+        return path
+
+    return write

@@ -59,4 +59,4 @@ def quads(snapshot: Snapshot, *, inferred_only: bool) -> Iterator[pl.DataFrame]:
 def _inferred(snapshot: Snapshot, predicate: str) -> Iterator[pl.DataFrame]:
     if snapshot.may_infer(predicate):
         graph = snapshot.graph
-        yield graph.frame(snapshot.inferred(graph.scan(predicates=[predicate])))
+        yield graph.labelled(snapshot.inferred(graph.scan(predicates=[predicate])))

@@ -243,7 +243,10 @@ class KnowledgeBase:
         from mgsm.exporting import triples
 
         if query is None:
-            return pl.concat(triples(self._workspace.existing(), inferred_only=False))
+            return pl.concat(
+                facts.cast(pl.String)
+                for facts in triples(self._workspace.existing(), inferred_only=False)
+            )
         if (result := self.query(query)).form != "triples":
             raise QueryError("only a CONSTRUCT or DESCRIBE query gives a graph")
         return result.terms

@@ -9,6 +9,7 @@ class Namespace:
 
     def __init__(self, base: str) -> None:
         self._base = base
+        self._start = f"<{base}"
 
     def __getitem__(self, name: str) -> str:
         return f"<{self._base}{name}>"
@@ -16,10 +17,11 @@ class Namespace:
     def __getattr__(self, name: str) -> str:
         if name.startswith("_"):
             raise AttributeError(name)
+        setattr(self, name, self[name])
         return self[name]
 
     def __contains__(self, term: str) -> bool:
-        return term.startswith(self._base, 1) and term[0] == "<"
+        return term.startswith(self._start)
 
     def __str__(self) -> str:
         return self._base

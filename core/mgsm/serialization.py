@@ -1,14 +1,14 @@
 """Frames of facts, written in the RDF syntaxes."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import BinaryIO
 
 import polars as pl
 import pyoxigraph as ox
 
 from mgsm.errors import InputError
-from mgsm.terms import as_ntriples
+from mgsm.terms import as_ntriples, write_ntriples
 
 RDF_FORMATS = {
     "ntriples": ox.RdfFormat.N_TRIPLES,
@@ -19,7 +19,7 @@ RDF_FORMATS = {
     "jsonld": ox.RdfFormat.JSON_LD,
 }
 
-_ROWS_AT_ONCE = 1 << 16
+_ROWS_AT_ONCE = 1 << 18
 _NOT_IN_XML = r"(?:^|[^\\])(?:\\\\)*\\(?:[bf]|u00[01][0-9A-F]|uFFF[EF])"
 
 
@@ -27,10 +27,10 @@ def write_rdf(
     frames: Iterable[pl.DataFrame], format: str, prefixes: Mapping[str, str], output: BinaryIO
 ) -> None:
     if format in ("ntriples", "nquads"):
-        for chunk in _chunks(frames):
-            output.write(as_ntriples(chunk))
+        for facts in frames:
+            write_ntriples(facts, output)
         return
-    facts = pl.concat(frames)
+    facts = pl.concat(frame.cast(pl.String) for frame in frames)
     if format == "rdfxml":
         _check_for_xml(facts)
     ordered = facts.sort(
@@ -38,7 +38,7 @@ def write_rdf(
     )
     quads = (
         quad
-        for chunk in _chunks([ordered])
+        for chunk in ordered.iter_slices(_ROWS_AT_ONCE)
         for quad in ox.parse(as_ntriples(chunk), ox.RdfFormat.N_QUADS, lenient=True)
     )
     ox.serialize(quads, output, RDF_FORMATS[format], prefixes=_used(prefixes, facts))
@@ -51,11 +51,6 @@ def _used(prefixes: Mapping[str, str], facts: pl.DataFrame) -> dict[str, str]:
         for name, iri in prefixes.items()
         if terms.str.contains(f"<{iri}", literal=True).any()
     }
-
-
-def _chunks(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    for frame in frames:
-        yield from frame.iter_slices(_ROWS_AT_ONCE)
 
 
 def _check_for_xml(facts: pl.DataFrame) -> None:

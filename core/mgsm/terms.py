@@ -10,6 +10,7 @@ import json
 from collections.abc import Iterable
 from datetime import date, datetime
 from decimal import Decimal
+from typing import BinaryIO
 from urllib.parse import quote
 
 import polars as pl
@@ -86,12 +87,15 @@ def lexical_forms(terms: pl.Expr) -> pl.Expr:
     )
 
 
-def as_ntriples(facts: pl.DataFrame) -> bytes:
+def write_ntriples(facts: pl.DataFrame, file: BinaryIO) -> None:
     """A frame of facts as N-Triples, or as N-Quads if it has a ``graph`` column."""
-    buffer = io.BytesIO()
     facts.write_csv(
-        buffer, include_header=False, separator=" ", line_terminator=" .\n", quote_style="never"
+        file, include_header=False, separator=" ", line_terminator=" .\n", quote_style="never"
     )
+
+
+def as_ntriples(facts: pl.DataFrame) -> bytes:
+    write_ntriples(facts, buffer := io.BytesIO())
     return buffer.getvalue()
 
 

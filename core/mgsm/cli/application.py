@@ -1,5 +1,6 @@
 """The ``mgsm`` command: the core's commands, the plugins', and what happens on an error."""
 
+import gc
 import signal
 from functools import cached_property
 
@@ -52,4 +53,9 @@ def application() -> None:
 def main() -> None:
     # Oxigraph and polars cannot be interrupted, and a commit is atomic, so Ctrl-C just ends it all.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    application(prog_name="mgsm")
+    # A command makes many objects and little garbage, and the last collection would free nothing.
+    gc.set_threshold(200_000)
+    try:
+        application(prog_name="mgsm")
+    finally:
+        gc.freeze()

@@ -13,8 +13,8 @@ from mgsm.naming import matching_files
 from mgsm.store.manifest import Manifest, Origin, Source
 from mgsm.workspace import Workspace
 
-# Each file's reader runs polars on every core already, and each file in flight costs memory.
-_FILES_AT_ONCE = min(os.cpu_count() or 1, 4)
+# One more than the cores hides the waits for the GIL. Each file in flight costs memory.
+_FILES_AT_ONCE = min((os.cpu_count() or 1) + 1, 4)
 
 
 def add(

@@ -37,7 +37,11 @@ class Dictionary:
         return terms.cast(pl.String).cast(self._dtype).to_physical()
 
     def decode(self, ids: Ids) -> pl.Series:
-        return pl.Series(ids, dtype=pl.UInt32).cat.to(self._dtype).cast(pl.String)
+        return self.labelled(ids).cast(pl.String)
+
+    def labelled(self, ids: Ids) -> pl.Series:
+        """A categorical column: it reads and writes as the terms, and holds no copy of them."""
+        return pl.Series(ids, dtype=pl.UInt32).cat.to(self._dtype)
 
     def id(self, term: str) -> int:
         if term not in self._constants:

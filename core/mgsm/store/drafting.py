@@ -4,6 +4,7 @@ import hashlib
 import io
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -96,15 +97,15 @@ def _distinct(facts: pl.DataFrame) -> pl.DataFrame:
 def _renumbered(facts: pl.DataFrame) -> tuple[Ids, pl.DataFrame]:
     """The numbers that the facts use, and the facts with each number's place among these."""
     columns = [column for column in facts if column.name in (*POSITIONS, "graph")]
-    ids, places = factorize(np.concatenate([column.drop_nulls().to_numpy() for column in columns]))
-    subjects, predicates, objects, graphs = np.split(places, np.arange(1, 4) * facts.height)
-    facts = facts.with_columns(
-        subject=pl.Series(subjects), predicate=pl.Series(predicates), object=pl.Series(objects)
+    used = np.zeros(max(cast(int, column.max() or 0) for column in columns) + 1, np.bool_)
+    for column in columns:
+        used[column.drop_nulls().to_numpy()] = True
+    ids = np.flatnonzero(used).astype(np.uint32)
+    places = np.zeros(len(used), np.uint32)
+    places[ids] = np.arange(len(ids), dtype=np.uint32)
+    return ids, facts.with_columns(
+        pl.Series(column.name, places).gather(column) for column in columns
     )
-    if len(graphs):
-        named = facts["graph"].is_not_null().arg_true()
-        facts = facts.with_columns(facts["graph"].scatter(named, graphs))
-    return ids, facts
 
 
 def _check(terms: pl.Series, facts: pl.DataFrame) -> None:

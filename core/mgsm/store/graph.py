@@ -11,7 +11,7 @@ from mgsm.namespaces import MGSM, RDF
 from mgsm.store.dictionary import Dictionary, Ids
 from mgsm.store.hierarchy import Hierarchy, Instances, Types
 from mgsm.store.relations import Relation, StoredRelation
-from mgsm.store.runs import Run, distinct, unpack
+from mgsm.store.runs import NO_PAIRS, Run, distinct, unpack
 from mgsm.store.segment import Segment, namespaces_of
 from mgsm.terms import POSITIONS
 
@@ -85,14 +85,17 @@ class Graph:
 
     def frame(self, facts: Iterable[tuple[str, Run]]) -> pl.DataFrame:
         """Facts as terms."""
+        return self.labelled(facts).cast(pl.String)
+
+    def labelled(self, facts: Iterable[tuple[str, Run]]) -> pl.DataFrame:
+        """As `frame`, with categorical columns, which are quicker to write out."""
         runs = list(facts)
-        subjects, objects = unpack(
-            np.concatenate([Run.union([]).pairs, *(r.pairs for _, r in runs)])
+        subjects, objects = unpack(np.concatenate([NO_PAIRS, *(run.pairs for _, run in runs)]))
+        names = self.dictionary.ids(*(predicate for predicate, _ in runs))
+        columns = subjects, names.repeat([len(run) for _, run in runs]), objects
+        return pl.DataFrame(
+            dict(zip(POSITIONS, map(self.dictionary.labelled, columns), strict=True))
         )
-        names = pl.Series([predicate for predicate, _ in runs], dtype=pl.String)
-        predicates = names.gather(np.arange(len(runs)).repeat([len(run) for _, run in runs]))
-        columns = self.dictionary.decode(subjects), predicates, self.dictionary.decode(objects)
-        return pl.DataFrame(dict(zip(POSITIONS, columns, strict=True)))
 
     @cached_property
     def _segments_by_predicate(self) -> dict[str, list[Segment]]:

@@ -57,7 +57,7 @@ def factorize(ids: Ids) -> tuple[Ids, Ids]:
     unique = np.flatnonzero(used).astype(np.uint32)
     places = np.empty(span, np.uint32)
     places[unique] = np.arange(len(unique), dtype=np.uint32)
-    return unique, places.take(ids)
+    return unique, places[ids]
 
 
 def concatenate(matches: Iterable[tuple[Rows, Ids]]) -> tuple[Rows, Ids]:

@@ -69,7 +69,10 @@ def namespaces_of(terms: pl.Series) -> frozenset[str]:
         .otherwise(term.str.find("#", literal=True))
         .fill_null(pl.when(term.str.starts_with("<urn:mgsm:")).then(1024).otherwise(1))
     )
-    return frozenset(terms.to_frame("term").select(term.str.head(length).unique()).to_series())
+    groups = terms.to_frame("term").lazy().select(term.str.head(length).unique())
+    return frozenset(
+        groups.collect(engine="streaming" if len(terms) > 50_000 else "in-memory").to_series()
+    )
 
 
 class Segment:
