@@ -5,15 +5,15 @@ python -m benchmarks.step_accuracy
 
 import json
 import math
-import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 
 import mgsm
 import mgsm_step
+from benchmarks.measuring import SHARED_DATA, needs
 
-STEP_DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "step"
+STEP_DATA = SHARED_DATA / "step"
 
 
 def read_key():
@@ -64,8 +64,7 @@ def _right_by_opencascade(key):
 
 
 def main():
-    if not STEP_DATA.is_dir():
-        sys.exit("Skipped: the real files in ../shared/data are absent.")
+    needs(STEP_DATA)
     key = read_key()
     with tempfile.TemporaryDirectory() as folder:
         results = list(compare(mgsm.KnowledgeBase(Path(folder) / "kb"), key))

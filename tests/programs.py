@@ -75,14 +75,18 @@ class Programs:
                 ends = (known, other) if self.random.random() < 0.7 else (other, known)
                 patterns.append((ends[0], predicate, ends[1]))
         if numbers and self.random.random() < 0.6:
-            calls.append((self.pick(list(ARITHMETIC)), "?m", self.pick(numbers), self.pick([1, 2, *numbers])))
+            calls.append(
+                (self.pick(list(ARITHMETIC)), "?m", self.pick(numbers), self.pick([1, 2, *numbers]))
+            )
             calls += [("lessThan", "?m", 9), ("greaterThanOrEqual", "?m", 0)]
             numbers.append("?m")
             if self.random.random() < 0.3:
                 patterns.append(("?z", self.pick(NUMBERS), "?m"))
                 nodes.append("?z")
         if numbers and self.random.random() < 0.5:
-            calls.append((self.pick(list(COMPARISONS)), self.pick(numbers), self.pick([3, *numbers])))
+            calls.append(
+                (self.pick(list(COMPARISONS)), self.pick(numbers), self.pick([3, *numbers]))
+            )
 
         def conclusion():
             predicate = self.pick(["a", *LINKS, *(NUMBERS if numbers else ())])
@@ -104,12 +108,21 @@ def rules_of(facts):
         "rdfs:subPropertyOf": lambda p, q: [([("?x", p, "?y")], ("?x", q, "?y"))],
         "rdfs:domain": lambda p, a: [([("?x", p, "?y")], ("?x", "a", a))],
         "rdfs:range": lambda p, a: [([("?x", p, "?y")], ("?y", "a", a))],
-        "owl:inverseOf": lambda p, q: [([("?x", a, "?y")], ("?y", b, "?x")) for a, b in ((p, q), (q, p))],
-        "owl:TransitiveProperty": lambda p, _: [([("?x", p, "?y"), ("?y", p, "?z")], ("?x", p, "?z"))],
+        "owl:inverseOf": lambda p, q: [
+            ([("?x", a, "?y")], ("?y", b, "?x")) for a, b in ((p, q), (q, p))
+        ],
+        "owl:TransitiveProperty": lambda p, _: [
+            ([("?x", p, "?y"), ("?y", p, "?z")], ("?x", p, "?z"))
+        ],
         "owl:SymmetricProperty": lambda p, _: [([("?x", p, "?y")], ("?y", p, "?x"))],
     }
     found = ((forms.get(o if p == "a" else p), s, o) for s, p, o in facts)
-    return [Rule("", tuple(body), (), (head,)) for form, s, o in found if form for body, head in form(s, o)]
+    return [
+        Rule("", tuple(body), (), (head,))
+        for form, s, o in found
+        if form
+        for body, head in form(s, o)
+    ]
 
 
 def solutions(rule, facts):
@@ -125,7 +138,9 @@ def solutions(rule, facts):
             bindings = [b for b, others in values if COMPARISONS[name](b[first], *others)]
         else:
             results = ((b, ARITHMETIC[name](*operands)) for b, operands in values)
-            bindings = [{first: result} | b for b, result in results if b.get(first, result) == result]
+            bindings = [
+                {first: result} | b for b, result in results if b.get(first, result) == result
+            ]
     return bindings
 
 
@@ -137,7 +152,9 @@ def unify(pattern, fact, binding):
 
 
 def conclusions(rule, facts):
-    return {tuple(b.get(a, a) for a in pattern) for b in solutions(rule, facts) for pattern in rule.head}
+    return {
+        tuple(b.get(a, a) for a in pattern) for b in solutions(rule, facts) for pattern in rule.head
+    }
 
 
 def by_equality(facts):

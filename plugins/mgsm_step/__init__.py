@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import mgsm
-from mgsm_step.namespaces import PREFIXES
+from mgsm_step.namespaces import PMI, PREFIXES
 
 if TYPE_CHECKING:
     import click
@@ -87,4 +87,4 @@ def mgsm_commands() -> list[click.Command]:
 @mgsm.hookimpl
 def mgsm_examples() -> list[mgsm.Example]:
     queries = ("dimensions", "tolerances", "design-intents")
-    return [mgsm.Example("The drive shaft of a reducer", write_shaft, queries)]
+    return [mgsm.Example("The drive shaft of a reducer", write_shaft, queries, PMI.appliesTo)]

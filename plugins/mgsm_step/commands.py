@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import click
 
 import mgsm.cli
-from mgsm.cli.tables import is_for_reading
 from mgsm_step import list_pmi
 from mgsm_step.wording import GRAPHICAL_PMI_ONLY, NO_PMI
 
@@ -43,7 +42,7 @@ def list_items(kb: mgsm.KnowledgeBase, files: tuple[Path, ...], all_kinds: bool)
             for note in {GRAPHICAL_PMI_ONLY, NO_PMI}.intersection(source.notes):
                 mgsm.cli.warn(f"{source.label}: {note}")
     table = list_pmi(kb, added, all_kinds=all_kinds)
-    if is_for_reading():
+    if mgsm.cli.is_for_reading():
         from mgsm_step.pmi.terminal import narrowed
 
         return narrowed(table)

@@ -3,10 +3,10 @@ import io
 import zipfile
 
 import pytest
-from tests.step.crafted import FIRST_DATA_LINE, FOOTER, HEADER, Reading, exchange
 
 import mgsm
 from mgsm.namespaces import XSD
+from tests.step.crafted import FIRST_DATA_LINE, FOOTER, HEADER, Reading, exchange
 
 CIRCLE = "#1=CIRCLE('rim',#2,2.5);\n#2=CARTESIAN_POINT('',(0.,1.5,-2.E-3));"
 

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from steputils import p21
-from tests.step.crafted import PART, Reading, exchange
 
 import mgsm
 from mgsm_step.part21 import strings
 from mgsm_step.part21.exchange import Exchange
+from tests.step.crafted import PART, Reading, exchange
 
 names = st.from_regex(r"[A-Z][A-Z0-9_]{0,6}", fullmatch=True)
 texts = st.text("ab '#;,()=/*$é⌀", max_size=8)

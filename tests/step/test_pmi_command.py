@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from tests.step.crafted import PART, exchange
 
 import mgsm_step
+from tests.step.crafted import PART, exchange
 
 
 @pytest.fixture

@@ -1,12 +1,12 @@
 """The rules that link PMI to geometry. Features #21 to #24 lie on faces #31 to #34."""
 
 import pytest
-from benchmarks import step_accuracy
-from tests.step.crafted import PART, exchange
 
 import mgsm
 import mgsm_step
+from benchmarks import step_accuracy
 from mgsm_step.namespaces import PMI
+from tests.step.crafted import PART, exchange
 
 MODEL = """
 #50=COMPOSITE_SHAPE_ASPECT('','',#4,.T.);

@@ -1,4 +1,5 @@
 import pytest
+
 from tests.step.crafted import PART, Reading, exchange
 
 MM, INCH, RADIAN, DEGREE = "#5", "#7", "#8", "#10"

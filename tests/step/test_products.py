@@ -1,4 +1,5 @@
 import pytest
+
 from tests.step.crafted import PART, Reading, exchange
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import signal
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -96,6 +97,9 @@ def reason(kb: KnowledgeBase, engine: str, time_limit: float) -> pl.DataFrame:
     """
     import polars as pl
 
+    # Unlike other commands, this one has to stop Java and remove its files on the way out.
+    for interruption in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(interruption, signal.default_int_handler)
     reasoning = kb.reason(engine, time_limit=time_limit)
     for warning in reasoning.warnings:
         warn(warning)

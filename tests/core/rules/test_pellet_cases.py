@@ -27,7 +27,10 @@ def follows(kb, path):
     """By value, as OWL compares numbers: the integer 2 is the decimal 2.0."""
     facts = list(facts_of(path))
     assert facts
-    return all(kb.query(f"ASK {{ {s} {p} ?o FILTER (?o = {o} || sameTerm(?o, {o})) }}") for s, p, o in facts)
+    return all(
+        kb.query(f"ASK {{ {s} {p} ?o FILTER (?o = {o} || sameTerm(?o, {o})) }}")
+        for s, p, o in facts
+    )
 
 
 @pytest.mark.parametrize("premise", PREMISES, ids=lambda path: path.stem.removesuffix("-premise"))

@@ -6,7 +6,16 @@ import pytest
 
 import mgsm
 from tests.graphs import inferences
-from tests.programs import Programs, as_text, by_equality, conclusions, fixpoint, from_text, rules_of, turtle
+from tests.programs import (
+    Programs,
+    as_text,
+    by_equality,
+    conclusions,
+    fixpoint,
+    from_text,
+    rules_of,
+    turtle,
+)
 
 SEEDS = range(int(os.environ.get("MGSM_TEST_SEEDS", 25)))
 
@@ -25,13 +34,19 @@ def test_inferences_equal_those_from_scratch_after_every_change(seed, tmp_path, 
             kb.add(write(name, "".join(rule.swrl() for rule in held[name])))
         else:
             kept = set(sorted(held.get(name, ()), key=str)[programs.pick([0, 3]) :])
-            new = {programs.axiom() for _ in range(3)} if "axioms" in name else programs.facts(programs.pick([1, 9]))
+            new = (
+                {programs.axiom() for _ in range(3)}
+                if "axioms" in name
+                else programs.facts(programs.pick([1, 9]))
+            )
             held[name] = kept | new
             kb.add(write(name, turtle(held[name])))
         if programs.random.random() < 0.3:
             kb = mgsm.KnowledgeBase(kb.path, plugins=[])
         facts = set().union(*(content for name, content in held.items() if name.endswith(".ttl")))
-        rules = [rule for name, content in held.items() if name.endswith(".swrl") for rule in content]
+        rules = [
+            rule for name, content in held.items() if name.endswith(".swrl") for rule in content
+        ]
         expected = fixpoint(facts, rules) - facts
         assert inferences(kb) == as_text(expected) or not facts, held
     for fact in programs.random.sample(sorted(expected, key=str), min(len(expected), 10)):
@@ -51,10 +66,17 @@ def check_proof(kb, fact, stated, rules):
         elif step.by == "rule":
             assert plain[terms] in conclusions(by_name[step.rule], premises)
         elif step.by == "subclass":
-            assert plain[terms] in fixpoint(premises | {f for f in stated if f[1] == "rdfs:subClassOf"}, [])
+            assert plain[terms] in fixpoint(
+                premises | {f for f in stated if f[1] == "rdfs:subClassOf"}, []
+            )
         else:
-            assert plain[terms] in by_equality(premises).union(*(conclusions(r, premises) for r in rules_of(stated)))
+            assert plain[terms] in by_equality(premises).union(
+                *(conclusions(r, premises) for r in rules_of(stated))
+            )
     proven = set()
-    while more := {terms for terms, step in steps.items() if proven.issuperset(step.premises)} - proven:
+    while (
+        more := {terms for terms, step in steps.items() if proven.issuperset(step.premises)}
+        - proven
+    ):
         proven |= more
     assert proven == set(steps)

@@ -30,10 +30,23 @@ class Queries:
             return self.pick(PREDICATES)
         a, b = self.path(self.random.randrange(depth)), self.path(self.random.randrange(depth))
         p = self.pick(PREDICATES)
-        return self.pick([f"({a}/{b})", f"({a}|{b})", f"(^{a})", f"({a}*)", f"({a}+)", f"({a}?)", f"!{p}", f"!(^{p})"])
+        return self.pick(
+            [
+                f"({a}/{b})",
+                f"({a}|{b})",
+                f"(^{a})",
+                f"({a}*)",
+                f"({a}+)",
+                f"({a}?)",
+                f"!{p}",
+                f"!(^{p})",
+            ]
+        )
 
     def triple(self):
-        verb = self.pick([self.path(0), self.path(0), self.path(0), self.path(2), self.pick(VARIABLES)])
+        verb = self.pick(
+            [self.path(0), self.path(0), self.path(0), self.path(2), self.pick(VARIABLES)]
+        )
         object = self.pick([self.node(NODES + VALUES)] * 6 + [f"[ {self.path(0)} {self.node()} ]"])
         return f"{self.node()} {verb} {object} ."
 
@@ -154,5 +167,5 @@ def test_anchored_queries_and_first_looks_load_little(tight, query, rows):
 
 
 def test_a_slice_over_the_budget_is_refused_with_advice(tight):
-    with pytest.raises(mgsm.QueryError, match="(?s)1,000 facts.*MGSM_MAX_SLICE"):
+    with pytest.raises(mgsm.QueryError, match=r"(?s)1,000 facts.*MGSM_MAX_SLICE"):
         tight.query("SELECT * { ?a :next ?b }")

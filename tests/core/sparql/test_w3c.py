@@ -99,7 +99,9 @@ def comparable(result, *, ordered):
         about = {}
         for quad in store:
             about.setdefault(quad.subject, set()).add((quad.predicate, quad.object))
-        return Counter((isinstance(s, ox.BlankNode) or s, frozenset(facts)) for s, facts in about.items())
+        return Counter(
+            (isinstance(s, ox.BlankNode) or s, frozenset(facts)) for s, facts in about.items()
+        )
     dataset = ox.Dataset(store)
     dataset.canonicalize(ox.CanonicalizationAlgorithm.UNSTABLE)
     return set(dataset)

@@ -1,0 +1,98 @@
+from datetime import UTC, date, datetime
+from decimal import Decimal
+
+import polars as pl
+import pytest
+import rdflib
+
+import mgsm
+from tests.graphs import EX
+
+
+@pytest.fixture
+def parts(kb, write):
+    facts = r""":a :count 3 ; :mass 1.50 ; :ok true ; :name "a\t\"b\""@en ; :code "007" ; :p :b ;
+            :day "2027-01-02"^^xsd:date ; :at "2027-01-02T10:00:00+01:00"^^xsd:dateTime .
+        :b :count 4 ; :mass 2e0 ; a :Bore . :Bore rdfs:subClassOf :Hole ."""
+    kb.add(write("a.ttl", facts))
+    return kb
+
+
+ALL = """SELECT * { ?x :count ?count ; :mass ?mass OPTIONAL {
+    ?x :ok ?ok ; :name ?name ; :code ?code ; :day ?day ; :at ?at } } ORDER BY ?x"""
+
+
+def test_rows_hold_python_values_in_the_order_written(parts):
+    first, second = parts.query(ALL).rows()
+    at = datetime(2027, 1, 2, 9, tzinfo=UTC)
+    assert list(first.values()) == [
+        f"{EX}a",
+        3,
+        Decimal("1.5"),
+        True,
+        'a\t"b"',
+        "007",
+        date(2027, 1, 2),
+        at,
+    ]
+    assert (second["mass"], second["name"]) == (2.0, None)
+
+
+def test_a_dataframe_has_typed_columns(parts):
+    table = parts.query(ALL).to_polars()
+    assert table.dtypes == [
+        pl.String,
+        pl.Int64,
+        pl.Float64,
+        pl.Boolean,
+        pl.String,
+        pl.String,
+        pl.Date,
+        pl.Datetime("us", "UTC"),
+    ]
+    assert table.row(0) == tuple(parts.query(ALL).rows()[0].values())
+
+
+def test_an_empty_result_keeps_its_columns_and_an_unbound_row_is_a_row(parts):
+    assert parts.query("SELECT ?x ?y { ?x :none ?y }").to_polars().shape == (0, 2)
+    assert parts.query("SELECT ?y { ?x :count ?n }").rows() == [{"y": None}] * 2
+    assert not parts.query("CONSTRUCT WHERE { ?x :none ?y }")
+
+
+def test_a_misspelt_term_of_ours_gets_a_hint(parts):
+    assert parts.query("ASK { ?x mgsm:partNumbr ?n }").warnings == (
+        "mgsm:partNumbr is not a known term. Did you mean mgsm:partNumber?",
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("SELECT * {\n ?s ?p }", r"line 2: the query is not valid SPARQL at column"),
+        ("SELECT * {\n ?s rdfz:label ?o }", r"line 2: the prefix rdfz: is not declared"),
+        ("INSERT DATA { :a :p 1 }", "INSERT is an update"),
+        ("dimensons", "The named queries are .*dimensions"),
+        ("ASK " + "{" * 5000 + "}" * 5000, "nested over"),
+    ],
+)
+def test_a_bad_query_is_explained(parts, query, message):
+    with pytest.raises(mgsm.QueryError, match=message):
+        parts.query(query)
+
+
+def test_a_name_may_contain_the_word_service(parts):
+    assert parts.query(
+        'PREFIX service: <urn:s#> SELECT ?service { BIND ("SERVICE <x> {}" AS ?service) OPTIONAL { ?s service:service ?o } }'
+    ).rows() == [{"service": "SERVICE <x> {}"}]
+
+
+def test_the_bridges_hold_facts_and_inferences(parts):
+    ex = rdflib.Namespace(str(EX))
+    graph = parts.to_rdflib()
+    assert (ex.b, rdflib.RDF.type, ex.Hole) in graph
+    assert str(graph.value(ex.a, ex.mass)) == "1.50"
+    network = parts.to_networkx("DESCRIBE :a")
+    assert list(network.edges) == [(f"{EX}a", f"{EX}b", f"{EX}p")]
+    assert network.nodes[f"{EX}a"][f"{EX}count"] == [3]
+    world = parts.to_owlready2()
+    assert world[f"{EX}b"] in world[f"{EX}Hole"].instances()

@@ -1,0 +1,88 @@
+import json
+import os
+import shutil
+
+import pytest
+
+import mgsm
+from mgsm.store import folder
+from tests.graphs import column, inferences
+
+SIZES = "SELECT ?s { ?x :size ?s }"
+
+
+def test_a_commit_that_fails_at_any_write_leaves_the_old_one(kb, write, monkeypatch):
+    kb.add(write("a.ttl", ":a :size 1 ."), write("r.swrl", ":size(?x, ?s) -> :Sized(?x)"))
+    real, new = folder._write, write("a.ttl", ":b :size 2 .")
+    for allowed in range(100):
+        budget = iter(range(allowed))
+
+        def write_until_full(path, data, budget=budget):
+            if next(budget, None) is None:
+                raise OSError(28, "No space left on device")
+            real(path, data)
+
+        monkeypatch.setattr(folder, "_write", write_until_full)
+        try:
+            kb.add(new)
+            break
+        except OSError:
+            for opened in (kb, mgsm.KnowledgeBase(kb.path)):
+                assert (column(opened, SIZES), inferences(opened)) == ([1], {":a a :Sized"})
+    assert allowed > 4
+    assert inferences(mgsm.KnowledgeBase(kb.path)) == {":b a :Sized"}
+
+
+@pytest.mark.parametrize("harm", [lambda path: path.write_bytes(path.read_bytes()[:-9]), os.remove])
+def test_a_damaged_segment_is_named_and_never_read_as_fewer_facts(kb, write, harm):
+    [source] = kb.add(write("a.ttl", ":a :size 1 .")).added
+    harm(kb.path / "segments" / f"{source.segment.facts_file}.parquet")
+    with pytest.raises(mgsm.StoreError, match=source.segment.facts_file):
+        mgsm.KnowledgeBase(kb.path).query(SIZES)
+
+
+def test_a_newer_format_is_refused_untouched(tmp_path, write):
+    manifest = write("kb/manifest.json", json.dumps({"format": 99}))
+    with pytest.raises(mgsm.StoreError, match="format 99"):
+        mgsm.KnowledgeBase(manifest.parent).add(write("a.ttl", ":a :size 1 ."))
+    assert list(manifest.parent.iterdir()) == [manifest]
+
+
+def test_a_question_to_a_missing_folder_is_an_error_and_creates_nothing(kb):
+    with pytest.raises(mgsm.StoreError, match="no knowledge base"):
+        kb.query("ASK {}")
+    assert not kb.path.exists()
+
+
+def test_a_moved_folder_works_without_the_files_that_were_added(kb, write, tmp_path):
+    kb.add(file := write("a.ttl", ":a :size 1 ."))
+    file.unlink()
+    assert column(mgsm.KnowledgeBase(shutil.move(kb.path, tmp_path / "moved")), SIZES) == [1]
+
+
+def test_a_removed_segment_serves_running_readers_and_goes_after_its_grace(kb, write, monkeypatch):
+    [source] = kb.add(write("a.ttl", ":a :size 1 .")).added
+    segment = kb.path / "segments" / f"{source.segment.terms_file}.parquet"
+    os.utime(segment, (0, 0))
+    kb.remove("a.ttl")
+    assert segment.exists()
+    monkeypatch.setattr(folder, "GRACE_SECONDS", 0)
+    kb.add(write("b.ttl", ":b :size 2 ."))
+    assert not segment.exists()
+
+
+def test_adding_a_file_opens_no_segment_of_unrelated_files(kb, write, monkeypatch):
+    def part(n):
+        return write(
+            f"{n}.ttl", f"<urn:x:{n}#a> :next <urn:x:{n}#b> . <urn:x:{n}#b> :next <urn:x:{n}#c> ."
+        )
+
+    old = kb.add(*map(part, range(12))).added
+    kb.add(write("r.ttl", ":next a owl:TransitiveProperty ."))
+    opened, real = [], folder.Folder.read_table
+    monkeypatch.setattr(
+        folder.Folder, "read_table", lambda self, name: opened.append(name) or real(self, name)
+    )
+    assert mgsm.KnowledgeBase(kb.path).add(part(99)).inferred == 1
+    assert opened
+    assert not {source.segment.terms_file for source in old} & set(opened)

@@ -1,0 +1,27 @@
+import re
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from mgsm.cli.application import application
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/queries.md", "docs/plugins.md"])
+def test_the_python_examples_run_after_the_demo(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert CliRunner().invoke(application, ["demo"], env={"MGSM_KB": None}).exit_code == 0
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    assert examples
+    for example in examples:
+        exec(example, {"__name__": "example"})
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda p: p.name
+)
+def test_links_between_pages_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
