@@ -15,7 +15,7 @@ from benchmarks import peers
 from benchmarks.measuring import SHARED_DATA, heading, needs, python, row, seconds
 from mgsm import pellet, terms
 from mgsm.literals import canonical
-from mgsm.namespaces import OWL, RDF
+from mgsm.namespaces import OWL, RDF, XSD
 from tests.graphs import EX, HEADER
 from tests.programs import CLASSES, LINKS, NUMBERS, Programs, Rule, rules_of, turtle
 
@@ -83,7 +83,15 @@ def random_program(seed: int, folder: Path) -> int:
 
 def _by_pellet(stated: pl.DataFrame, time_limit: float) -> pl.DataFrame:
     facts = pellet.infer(stated, time_limit=time_limit).facts
-    return facts.with_columns(canonical(facts["object"]).alias("object"))
+    return _by_value(facts)
+
+
+def _by_value(facts: pl.DataFrame) -> pl.DataFrame:
+    """To OWL the decimal 2.0 is the integer 2, and Pellet gives either."""
+    whole = canonical(facts["object"]).str.replace(
+        rf'^("-?\d+"\^\^){XSD.decimal}$', f"${{1}}{XSD.integer}"
+    )
+    return facts.with_columns(object=whole)
 
 
 def real_ontology(file: Path, folder: Path) -> tuple[object, ...]:
@@ -95,7 +103,7 @@ def real_ontology(file: Path, folder: Path) -> tuple[object, ...]:
         tuple(map(str, quad.triple))
         for quad in ox.parse(path=file, format=syntax, base_iri=file.as_uri())
     )
-    native, verdicts = kb.match(), []
+    native, verdicts = _by_value(kb.match()), []
     for run in (lambda: _by_pellet(stated, 300), kb.reason):
         try:
             verdicts.append(run())
@@ -117,12 +125,12 @@ def real_ontology(file: Path, folder: Path) -> tuple[object, ...]:
     inferred = kb.query(
         "CONSTRUCT WHERE { ?s ?p ?o }", default_graphs=["urn:mgsm:core#inferences"]
     ).terms
-    ours = inferred.filter(
+    ours = _by_value(inferred).filter(
         is_named, ~is_declaration, pl.col("subject").is_in(theirs["subject"].implode())
     )
     lacking, missing, more = (
         a.join(b, on=terms.POSITIONS, how="anti")
-        for a, b in ((theirs, native), (theirs, kb.match()), (ours, theirs))
+        for a, b in ((theirs, native), (theirs, _by_value(kb.match())), (ours, theirs))
     )
     extras = ", ".join(
         f"{n} {kb.names()(p)}" for p, n in more["predicate"].value_counts(sort=True).rows()

@@ -23,5 +23,5 @@ def test_the_python_examples_run_after_the_demo(page, tmp_path, monkeypatch):
     "page", [ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda p: p.name
 )
 def test_links_between_pages_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+    targets = re.findall(r"\]\((?!https?:)([^)#?]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []

@@ -6,7 +6,7 @@ from typing import BinaryIO
 import polars as pl
 
 from mgsm.errors import InputError
-from mgsm.namespaces import MGSM
+from mgsm.namespaces import MGSM, OWL
 from mgsm.serialization import RDF_FORMATS, write_rdf
 from mgsm.store.snapshot import Snapshot, spell
 from mgsm.terms import frame
@@ -15,7 +15,9 @@ from mgsm.workspace import Workspace
 FORMATS = (*RDF_FORMATS, "swrl")
 
 
-def export(workspace: Workspace, output: BinaryIO, format: str, *, inferred_only: bool) -> None:
+def export(
+    workspace: Workspace, output: BinaryIO, format: str, *, inferred_only: bool, for_owl: bool
+) -> None:
     snapshot = workspace.existing()
     prefixes = workspace.names(snapshot).prefixes
     if format not in FORMATS:
@@ -27,6 +29,12 @@ def export(workspace: Workspace, output: BinaryIO, format: str, *, inferred_only
 
         statements = workspace.program(snapshot).statements
         output.write(file_text([s.rule for s in statements if s.rule], prefixes).encode())
+    elif for_owl:
+        from mgsm.pellet import declarations
+
+        facts = pl.concat(f.cast(pl.String) for f in triples(snapshot, inferred_only=inferred_only))
+        facts = facts.filter(pl.col("predicate") != OWL.imports)
+        write_rdf([facts, declarations(facts)], format, prefixes, output)
     else:
         frames = quads if format in ("nquads", "trig") else triples
         write_rdf(frames(snapshot, inferred_only=inferred_only), format, prefixes, output)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -210,16 +211,25 @@ class KnowledgeBase:
         return validate(self._workspace, [Path(path) for path in shapes])
 
     def export(
-        self, output: StrPath | BinaryIO, format: str = "ntriples", *, inferred: bool = False
+        self,
+        output: StrPath | BinaryIO,
+        format: str = "ntriples",
+        *,
+        inferred: bool = False,
+        for_owl: bool = False,
     ) -> None:
-        """Write everything, or the inferences alone, in an RDF syntax; or the rules as ``swrl``."""
+        """Write everything, or the inferences alone, in an RDF syntax; or the rules as ``swrl``.
+
+        ``for_owl`` declares every undeclared name, as OWL tools need, and leaves out ``owl:imports``.
+        """
         from mgsm.exporting import export
 
-        if isinstance(output, str | os.PathLike):
-            with replacing(Path(output)) as file:
-                export(self._workspace, file, format, inferred_only=inferred)
-        else:
-            export(self._workspace, output, format, inferred_only=inferred)
+        with (
+            replacing(Path(output))
+            if isinstance(output, str | os.PathLike)
+            else nullcontext(output) as file
+        ):
+            export(self._workspace, file, format, inferred_only=inferred, for_owl=for_owl)
 
     def to_rdflib(self, query: str | None = None) -> rdflib.Graph:
         """The default graph, or what a CONSTRUCT or DESCRIBE query gives."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from importlib.metadata import version
 
+import numpy as np
 import polars as pl
 
 from mgsm.commits import operations
@@ -12,7 +13,7 @@ from mgsm.commits.intake import Arrival, now
 from mgsm.commits.transaction import Report
 from mgsm.errors import InconsistencyError, InputError
 from mgsm.literals import canonical
-from mgsm.namespaces import MGSM
+from mgsm.namespaces import MGSM, XSD
 from mgsm.rules.handover import handover
 from mgsm.rules.program import Program
 from mgsm.rules.proofs import inconsistency
@@ -26,6 +27,7 @@ from mgsm.workspace import Workspace
 ENGINES = ("auto", "native", "pellet")
 PELLET = "reasoner:pellet"
 
+_WHOLE_NUMBER = rf'^("-?\d+"\^\^)(?:{XSD.integer}|{XSD.decimal})$'
 _RULE_COLUMNS = {
     "rule": pl.String,
     "kind": pl.String,
@@ -139,7 +141,14 @@ def _with_pellet(
 def _runs(facts: pl.DataFrame, snapshot: Snapshot) -> Iterator[tuple[str, Run]]:
     encode = snapshot.dictionary.encode
     for (predicate,), rows in facts.partition_by("predicate", as_dict=True).items():
-        yield str(predicate), Run.of(encode(rows["subject"]), encode(canonical(rows["object"])))
+        subjects, objects = encode(rows["subject"]), canonical(rows["object"])
+        # Pellet may give the decimal 2.0 where the graph has the integer 2. That is the same fact.
+        spellings = [
+            encode(objects.str.replace(_WHOLE_NUMBER, f"${{1}}{t}"))
+            for t in (XSD.integer, XSD.decimal)
+        ]
+        known = [snapshot.graph.stored(str(predicate)).holds(subjects, ids) for ids in spellings]
+        yield str(predicate), Run.of(subjects, np.select(known, spellings, encode(objects)))
 
 
 def _unstated(facts: pl.DataFrame, snapshot: Snapshot) -> pl.DataFrame:

@@ -95,8 +95,7 @@ def _instances(entity: str) -> str:
 
 
 def _attributes(names: list[str]) -> Iterator[Triple]:
-    # Neither object nor datatype properties: many attributes hold both nodes and literals.
-    yield from _facts(RDF.type, product(names, [RDF.Property]))
+    yield from _facts(RDF.type, product(names, [MGSM.Attribute]))
     entities = schema.declarations()
     yield from _described({n: _attribute_definition(n) for n in names if n not in entities})
 

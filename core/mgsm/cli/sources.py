@@ -67,6 +67,9 @@ def status(kb: KnowledgeBase) -> pl.DataFrame:
 
 @click.command()
 @click.option("--inferred", is_flag=True, help="Only the facts that no source states.")
+@click.option(
+    "--for-owl", is_flag=True, help="Add the declarations that Protégé and owlready2 need."
+)
 @click.option("--format", type=click.Choice(_EXPORT_FORMATS), help="[default: ntriples]")
 @click.option(
     "-o",
@@ -75,10 +78,10 @@ def status(kb: KnowledgeBase) -> pl.DataFrame:
     help="Write to a file, in the format of its suffix.",
 )
 @with_knowledge_base
-def export(kb: KnowledgeBase, inferred: bool, format: str | None, output: Path | None) -> None:
+def export(kb: KnowledgeBase, format: str | None, output: Path | None, **options: bool) -> None:
     """Write the graph as RDF, or its rules as SWRL text."""
     format = format_of(format, output, _EXPORT_FORMATS) or "ntriples"
-    kb.export(output or sys.stdout.buffer, format, inferred=inferred)
+    kb.export(output or sys.stdout.buffer, format, **options)
 
 
 @click.command()

@@ -60,7 +60,12 @@ def about_statements(
         elif statement.rule and statement.source.kind == "swrl":
             for pattern in {pattern for rule in statement.horn for pattern in rule.patterns}:
                 term = str(pattern.object if pattern.predicate == RDF.type else pattern.predicate)
-                is_known = term in OWL or snapshot.graph.size(str(pattern.predicate), term)
+                is_declared = (
+                    program.schema.about(term) or len(snapshot.hierarchy.descendants(term)) > 1
+                )
+                is_known = (
+                    term in OWL or is_declared or snapshot.graph.size(str(pattern.predicate), term)
+                )
                 if not is_known and not overlap(
                     frozenset(signatures(pattern, snapshot.hierarchy)), written
                 ):
@@ -98,7 +103,8 @@ def about_dangling_facts(
     subjects = np.concatenate([NO_IDS, *(unpack(run.pairs)[0] for _, run in old.scan())])
     targets = np.union1d(untyped, _without_facts(subjects, new, None))
     dangling = [*mentions.scan(subjects=untyped), *mentions.scan(objects=targets)]
-    facts = mentions.frame(dangling).unique(maintain_order=True)
+    stated = ((p, run.without(mentions.stored(p).new(run))) for p, run in dangling)
+    facts = mentions.frame(stated).unique(maintain_order=True)
     if facts.height:
         rows = facts.head(_EXAMPLES).iter_rows()
         lines = "".join(

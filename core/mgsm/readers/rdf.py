@@ -58,6 +58,14 @@ def read_xml(document: Document) -> Frames:
     parser = expat.ParserCreate()
     declared: list[str] = []
     parser.XmlDeclHandler = lambda _version, encoding, _standalone: declared.append(encoding or "")
+
+    def note_prefixes(_: str, attributes: dict[str, str]) -> None:
+        parser.StartElementHandler = None
+        for name, iri in attributes.items():
+            if name.partition(":")[0] == "xmlns" and re.fullmatch(_IRI, f"<{iri}>"):
+                document.declared_prefixes[name.partition(":")[2]] = iri
+
+    parser.StartElementHandler = note_prefixes
     try:
         parser.Parse(document.content, True)
         encoding = "utf-16" if b"\0" in document.content[:4] else "".join(declared) or "utf-8"

@@ -1,9 +1,11 @@
 """How each kind of condition extends or narrows a rule's bindings."""
 
+import re
 from collections.abc import Callable, Collection
 
 import numpy as np
 
+from mgsm.literals import canonical
 from mgsm.namespaces import MGSM, OWL, PROV, RDF, RDFS, SH, SWRL, XSD
 from mgsm.rules.bindings import Bindings
 from mgsm.rules.builtins import BuiltIn, Column, in_datatype, same_value
@@ -12,12 +14,17 @@ from mgsm.rules.swrl import Argument, Call, Variable
 from mgsm.store.dictionary import Ids
 from mgsm.store.graph import Graph
 from mgsm.store.relations import Relation
-from mgsm.store.runs import NO_IDS, Mask, Rows, TooManyMatchesError, factorize, unpack
+from mgsm.store.runs import NO_IDS, Mask, Rows, Run, TooManyMatchesError, factorize, unpack
 
 Matches = tuple[Rows, dict[Variable, Ids]]
 """The rows that a condition holds for, repeated as needed, with the variables that it binds."""
 
-_NUMBER_TYPES = (XSD.integer, XSD.decimal, XSD.float, XSD.double)
+_FAMILIES = [
+    [f"^^{XSD[name]}" for name in ("integer", "decimal", "float", "double")],
+    [f"^^{XSD[name]}" for name in ("duration", "yearMonthDuration", "dayTimeDuration")],
+    ["", f"^^{XSD.anyURI}"],
+]
+_ZONED = rf'(?:Z|[+-]\d\d:\d\d)"\^\^(?:{XSD.dateTime}|{XSD.date}|{XSD.time})$'
 _NOT_OF_INDIVIDUALS = (RDF, RDFS, OWL, SWRL, SH, PROV, MGSM)
 _OF_INDIVIDUALS = (OWL.NamedIndividual, MGSM.Part, MGSM.Revision)
 
@@ -27,8 +34,11 @@ def match_pattern(pattern: Pattern, graph: Graph, bindings: Bindings, limit: int
         return _match(pattern, graph.relation(pattern.predicate), bindings, limit)
     # Only equality's rules range over predicates. They copy what is stored, and the views follow.
     ends = [end for end in (pattern.subject, pattern.object) if bindings.binds(end)]
+    predicates = graph.predicates(about=bindings.ids(ends[0]) if ends else None)
+    if bindings.binds(pattern.predicate):  # By the one fact that a proof is sought for.
+        predicates = [graph.dictionary.term(int(bindings.ids(pattern.predicate)[0]))]
     parts = []
-    for predicate in graph.predicates(about=bindings.ids(ends[0]) if ends else None):
+    for predicate in predicates:
         rows, new = _match(pattern, graph.stored(predicate), bindings, limit)
         names = np.full(len(rows), graph.dictionary.id(predicate), np.uint32)
         parts.append((rows, new | {pattern.predicate: names}))
@@ -87,20 +97,23 @@ def call(
     return bindings.extend(rows.astype(np.intp, copy=False), needed, decoded=new)
 
 
-def respell(bindings: Bindings, variable: Variable) -> Bindings:
-    """A computed number under each numeric datatype, so that a pattern can find it by value."""
+def respell(bindings: Bindings, variable: Variable) -> Bindings | None:
+    """A computed value under each datatype that has it, so that a pattern finds it by value.
+
+    None if the spellings cannot be listed, as those of a moment with a time zone cannot.
+    """
     ids, places = factorize(bindings.ids(variable))
     terms = bindings.dictionary.decode(ids)
-    lexical = terms.str.extract(rf'^("[^"]*"\^\^)(?:{"|".join(_NUMBER_TYPES)})$')
-    is_number = lexical.is_not_null().to_numpy()
-    numbers, others = np.flatnonzero(is_number[places]), np.flatnonzero(~is_number[places])
-    spellings = [ids[places[others]]]
-    for datatype in _NUMBER_TYPES:
-        respelled = ids.copy()
-        respelled[is_number] = bindings.dictionary.encode(lexical.drop_nulls() + datatype)
-        spellings.append(respelled[places[numbers]])
-    rows = np.concatenate([others, np.tile(numbers, len(_NUMBER_TYPES))])
-    return bindings.extend(rows, bindings.variables, {variable: np.concatenate(spellings)})
+    if terms.str.contains(_ZONED).any():
+        return None
+    spellings = [(np.arange(len(ids), dtype=np.uint32), ids)]
+    for family in _FAMILIES:
+        lexical = terms.str.extract(rf'^(".*")(?:{"|".join(map(re.escape, family))})$')
+        members = lexical.is_not_null().arg_true().to_numpy()
+        variants = (canonical(lexical.drop_nulls() + suffix) for suffix in family if len(members))
+        spellings += [(members, bindings.dictionary.encode(variant)) for variant in variants]
+    rows, respelled = Run.union([Run.of(*pairs) for pairs in spellings]).lookup(places)
+    return bindings.extend(rows, bindings.variables, {variable: respelled})
 
 
 def _is_literal(bindings: Bindings, argument: Argument) -> Mask:

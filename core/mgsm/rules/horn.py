@@ -1,7 +1,9 @@
 """The rules that the native engine runs: patterns and tests in the body, patterns in the head."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 from mgsm.namespaces import MGSM, Namespace
 from mgsm.rules.swrl import Argument, Call, Variable
@@ -34,6 +36,7 @@ class OneOf:
 
 
 Condition = Pattern | OneOf | Call
+SomeCondition = TypeVar("SomeCondition", bound=Condition)
 
 
 @dataclass(frozen=True)
@@ -72,3 +75,14 @@ class HornRule:
 
 def variables(*conditions: Condition) -> set[Variable]:
     return {a for condition in conditions for a in condition.arguments if isinstance(a, Variable)}
+
+
+def substitute(
+    condition: SomeCondition, replacements: Mapping[Argument, Argument]
+) -> SomeCondition:
+    arguments = tuple(replacements.get(argument, argument) for argument in condition.arguments)
+    if isinstance(condition, Pattern):
+        return replace(condition, subject=arguments[0], predicate=arguments[1], object=arguments[2])
+    if isinstance(condition, OneOf):
+        return replace(condition, argument=arguments[0])
+    return replace(condition, arguments=arguments)

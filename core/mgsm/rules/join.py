@@ -92,10 +92,14 @@ class Join:
             # The facts have the last word on how a value is spelled, so ask again once they had it.
             remaining.append(goal)
             needed |= variables(condition)
-        bindings = call(condition, self.builtins[condition.builtin], bindings, needed)
-        for variable in keys if bindings.height else ():
-            bindings = respell(bindings, variable)
-        return bindings
+        computed = call(condition, self.builtins[condition.builtin], bindings, needed)
+        for key in keys if computed.height else ():
+            if (respelled := respell(computed, key)) is None:
+                pattern = next(g for g in remaining if key in _matched_variables([g]))
+                remaining.remove(pattern)
+                return self._advance(pattern, remaining, bindings, needed)
+            computed = respelled
+        return computed
 
     def _choose(self, goals: list[Goal], bindings: Bindings) -> int:
         if len(goals) == 1:

@@ -2,20 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import count, product
 from math import prod
-from typing import TypeVar
 
 from mgsm.namespaces import MGSM, OWL, RDF, RDFS, SWRLB, XSD
 from mgsm.rules.expressions import Compound, Expression, is_data_range
-from mgsm.rules.horn import TEST, Condition, HornRule, OneOf, Pattern, variables
+from mgsm.rules.horn import TEST, Condition, HornRule, OneOf, Pattern, substitute, variables
 from mgsm.rules.swrl import Argument, Atom, Call, SwrlRule, Variable
 from mgsm.terms import lexical_form, literal
 
 MAX_ALTERNATIVES = 4096
 
-SomeCondition = TypeVar("SomeCondition", bound=Condition)
 Conjunction = tuple[Condition, ...]
 Consequence = tuple[Conjunction, Pattern | None]
 """Further conditions, and what then follows. None is a contradiction."""
@@ -241,8 +239,8 @@ def _simplify(body: Conjunction, head: tuple[Pattern, ...]) -> HornRule:
     for condition in body:
         match condition:
             case Call(TEST.identical, (Variable() as old, new) | (new, Variable() as old)):
-                rest = tuple(_substitute(c, old, new) for c in body if c != condition)
-                return _simplify(rest, tuple(_substitute(pattern, old, new) for pattern in head))
+                rest = tuple(substitute(c, {old: new}) for c in body if c != condition)
+                return _simplify(rest, tuple(substitute(pattern, {old: new}) for pattern in head))
     things = {
         c for c in body if isinstance(c, Pattern) and c.arguments[1:] == (RDF.type, OWL.Thing)
     }
@@ -257,12 +255,3 @@ def _simplify(body: Conjunction, head: tuple[Pattern, ...]) -> HornRule:
 
     kept = (simplified(c) if isinstance(c, Pattern) and c in things else (c,) for c in body)
     return HornRule(tuple(dict.fromkeys(c for part in kept for c in part)), head)
-
-
-def _substitute(condition: SomeCondition, old: Variable, new: Argument) -> SomeCondition:
-    arguments = tuple(new if argument == old else argument for argument in condition.arguments)
-    if isinstance(condition, Pattern):
-        return replace(condition, subject=arguments[0], predicate=arguments[1], object=arguments[2])
-    if isinstance(condition, OneOf):
-        return replace(condition, argument=arguments[0])
-    return replace(condition, arguments=arguments)

@@ -45,7 +45,7 @@ _SYNONYMS = {
         )
     },
 }
-_PLAIN_NUMBERS = {XSD.integer: r"-?\d+", XSD.decimal: r"-?\d+\.\d+", XSD.boolean: "true|false"}
+_PLAIN_NUMBERS = {XSD.integer: r"-?\d+", XSD.decimal: r"-?\d+(\.\d+)?", XSD.boolean: "true|false"}
 _EXAMPLE = "A rule reads: name: ex:Hole(?h) ^ ex:radius(?h, ?r) -> ex:SizedHole(?h)"
 
 
@@ -75,7 +75,8 @@ def term_text(term: Argument, prefixes: Mapping[str, str]) -> str:
         return str(term)
     for datatype, plain in _PLAIN_NUMBERS.items():
         if term.endswith(f'"^^{datatype}') and re.fullmatch(plain, lexical_form(term)):
-            return lexical_form(term)
+            is_whole_decimal = datatype == XSD.decimal and "." not in lexical_form(term)
+            return lexical_form(term) + ".0" * is_whole_decimal
     return abbreviate(term, prefixes)
 
 

@@ -1,7 +1,7 @@
-import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -94,10 +94,10 @@ def test_in_a_folder_the_good_files_land_and_the_bad_are_listed(kb, write):
     with pytest.raises(mgsm.PartlyAddedError) as raised:
         kb.add(write("in/readme.txt", "").parent)
     report = raised.value.report
-    assert sorted(os.path.basename(error.file) for error in report.failures) == [
+    assert sorted(Path(error.file).name for error in report.failures) == [
         "cut.ttl",
         "unsafe.swrl",
-    ]  # noqa: PTH119
+    ]
     assert any("readme.txt" in warning for warning in report.warnings)
     assert inferences(kb) == {":a a :Big"}
 

@@ -44,6 +44,20 @@ from tests.graphs import column, exported, inferences
         ),
         (":p(?x, ?y) ^ sameAs(?x, ?y) -> :A(?x)", ":a :p :a . :b :p :c .", {":a a :A"}),
         (":p(?x, ?y) -> :q(?y, ?x)", ':a :p :b, "text" .', {":b :q :a"}),
+        (
+            ':at(?x, ?t) ^ swrlb:addDayTimeDurationToDateTime(?u, ?t, "PT1H"^^xsd:dayTimeDuration)'
+            " ^ :at(?y, ?u) -> :p(?x, ?y)",
+            ':a :at "2027-01-02T10:00:00Z"^^xsd:dateTime .'
+            ':b :at "2027-01-02T12:00:00+01:00"^^xsd:dateTime .',
+            {":a :p :b"},
+        ),
+        (
+            ":p(?x, ?y) ^ differentFrom(?x, ?y) -> :A(?x)",
+            ":B owl:disjointWith :C . :u a owl:FunctionalProperty . :a a :C ; :p :b . :b a :B ."
+            ":c :u 1 ; :p :d . :d :u 2 . :e :u 1 ; :p :c . :far a :B .",
+            {":a a :A", ":c a :A"}
+            | {f":{x} owl:differentFrom :{y}" for x, y in ("ab", "ba", "cd", "dc")},
+        ),
         ("-> :A(:a)", "", {":a a :A"}),
         ("owl:Thing(?x) -> :A(?x)", ":a a :B . :B a owl:Class .", {":a a :A", ":a a owl:Thing"}),
         (

@@ -23,7 +23,7 @@ def test_a_proof_reaches_down_to_the_files(holes):
         "   ├─ :h1 a :Hole   [:Bore ⊑ :Hole, terms.ttl]",
         "   │  └─ :h1 a :Bore   [stated in part.ttl]",
         "   ├─ :h1 :radius 2.5   [stated in part.ttl]",
-        "   └─ swrlb:lessThan(2.5, 3)",
+        "   └─ swrlb:lessThan(2.5, 3.0)",
     ]
 
 
@@ -35,7 +35,7 @@ def test_a_fact_is_found_however_its_terms_are_spelled(holes):
 def test_why_not_shows_the_first_atom_that_fails_with_the_values_reached(holes):
     [too_big] = holes.why_not(":h2", "a", ":Tight")
     assert too_big.holds == [":Hole(?h)", ":radius(?h, ?r)"]
-    assert too_big.fails_at == "swrlb:lessThan(?r, 3)"
+    assert too_big.fails_at == "swrlb:lessThan(?r, 3.0)"
     assert sorted(row["?r"] for row in too_big.values) == ["4", "5"]
     assert [attempt.fails_at for attempt in holes.why_not(":h3", "a", ":SmallHole")] == [
         ":radius(?h, ?r)"

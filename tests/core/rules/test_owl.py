@@ -1,7 +1,7 @@
 import pytest
 
 import mgsm
-from tests.graphs import inferences
+from tests.graphs import EX, inferences
 
 
 def on(property_, rest):
@@ -128,6 +128,15 @@ def test_what_rl_cannot_cover_is_named_then_handed_to_pellet_and_withdrawn_when_
     assert inferences(kb) == concluded
     assert "withdrawn" in kb.remove("a.ttl").warnings[0]
     assert inferences(kb) == set()
+
+
+def test_pellets_arithmetic_adds_no_second_spelling_of_a_native_fact(kb, write):
+    kb.add(
+        write("a.ttl", ":a :u 4 ."),
+        write("r.swrl", ":u(?x, ?a) ^ swrlb:subtract(?b, ?a, 2) -> :v(?x, ?b)"),
+    )
+    assert kb.reason("pellet").pellet.filter(predicate=EX.v).height == 1
+    assert inferences(kb) == {":a :v 2"}
 
 
 def test_a_malformed_axiom_is_named_and_the_rest_goes_on(kb, write):
