@@ -1,6 +1,6 @@
 """mgsm: one graph of what a plant knows about its parts. Start at `KnowledgeBase`.
 
-Plugins import from here, from `mgsm.terms`, `mgsm.namespaces` and `mgsm.cli`, and nowhere else.
+Plugins import from here, from `mgsm.terms`, `mgsm.namespaces`, `mgsm.tables` and `mgsm.cli`.
 """
 
 from importlib import import_module
@@ -18,7 +18,7 @@ from mgsm.errors import (
 )
 from mgsm.limits import Limits
 from mgsm.namespaces import Namespace
-from mgsm.plugins.contributions import Document, Example, Reader, Vocabulary
+from mgsm.plugins.contributions import Document, Example, Reader, Rule, Run, Vocabulary
 from mgsm.plugins.hooks import hookimpl
 
 if TYPE_CHECKING:
@@ -40,6 +40,8 @@ __all__ = [
     "QueryError",
     "Reader",
     "ReasoningError",
+    "Rule",
+    "Run",
     "StoreError",
     "Vocabulary",
     "hookimpl",

@@ -14,6 +14,7 @@ from mgsm.errors import InputError, PartlyAddedError, QueryError
 from mgsm.files import replacing
 from mgsm.limits import Limits
 from mgsm.literals import canonical
+from mgsm.plugins.contributions import Run
 from mgsm.plugins.registry import Registry
 from mgsm.store.manifest import Source
 from mgsm.terms import Triple
@@ -95,6 +96,18 @@ class KnowledgeBase:
 
         return operations.remove(self._workspace, [os.fspath(source) for source in sources])
 
+    def record(self, *runs: Run) -> Report:
+        """Commit what a plugin computed, with all that follows from it."""
+        from mgsm.commits import operations
+
+        return operations.record(self._workspace, runs)
+
+    def run_file(self, run: str, name: str) -> bytes | None:
+        """A file that was recorded with a run, if there is one."""
+        source = self._workspace.snapshot().manifest.sources.get(f"run:{run}")
+        sha256 = source.files.get(name) if source else None
+        return self._workspace.folder.read_file(sha256) if sha256 else None
+
     def sources(self) -> list[Source]:
         return list(self._workspace.snapshot().manifest.sources.values())
 
@@ -148,10 +161,19 @@ class KnowledgeBase:
         return pl.DataFrame(rows, {"name": pl.String, "description": pl.String}, orient="row")
 
     def match(
-        self, subject: Terms = None, predicate: Terms = None, object: Terms = None
+        self,
+        subject: Terms = None,
+        predicate: Terms = None,
+        object: Terms = None,
+        *,
+        stated: bool = False,
     ) -> pl.DataFrame:
-        """The default graph's facts among some terms (see `mgsm.terms`), without SPARQL's cost."""
-        graph = self._workspace.existing().graph
+        """The default graph's facts among some terms (see `mgsm.terms`), without SPARQL's cost.
+
+        ``stated`` leaves out all that is inferred, inherited types included.
+        """
+        snapshot = self._workspace.existing()
+        graph = snapshot.stated_graph if stated else snapshot.graph
         subjects, predicates, objects = (
             None
             if terms is None
@@ -164,7 +186,12 @@ class KnowledgeBase:
             None if terms is None else graph.dictionary.encode(canonical(terms))
             for terms in (subjects, objects)
         ]
-        return graph.frame(graph.scan(ends[0], predicates, ends[1]))
+        return graph.frame(graph.scan(ends[0], predicates, ends[1], views=not stated))
+
+    def predicates(self) -> list[str]:
+        """Every predicate of the default graph, as a term."""
+        graph = self._workspace.existing().graph
+        return [predicate for predicate in graph.predicates() if graph.size(predicate)]
 
     def reason(self, engine: str = "auto", *, time_limit: float = 300) -> Reasoning:
         """Derive everything anew. ``auto`` calls Pellet if the native engine leaves a gap.

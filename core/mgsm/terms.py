@@ -66,6 +66,16 @@ def part(number: str, scope: str | None = None) -> str:
     return f"<urn:mgsm:part:{':'.join(quote(name, safe='') for name in names)}>"
 
 
+def source(name: str) -> str:
+    """The graph of a source that is not a file."""
+    return f"<urn:mgsm:source:{quote(name, safe=':')}>"
+
+
+def run(name: str) -> str:
+    """The graph of a plugin's run."""
+    return source(f"run:{name}")
+
+
 def texts(values: pl.Expr) -> pl.Expr:
     """String literals from a column of text."""
     escaped = values.str.replace_many(list(_ESCAPES), list(_ESCAPES.values()))

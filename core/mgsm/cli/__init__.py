@@ -2,7 +2,15 @@
 
 from mgsm.cli.application import main
 from mgsm.cli.options import with_knowledge_base
-from mgsm.cli.reporting import add_files, warn
+from mgsm.cli.reporting import add_files, tell, warn
 from mgsm.cli.tables import is_for_reading, prints_table
 
-__all__ = ["add_files", "is_for_reading", "main", "prints_table", "warn", "with_knowledge_base"]
+__all__ = [
+    "add_files",
+    "is_for_reading",
+    "main",
+    "prints_table",
+    "tell",
+    "warn",
+    "with_knowledge_base",
+]

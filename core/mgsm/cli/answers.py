@@ -117,7 +117,8 @@ def rules(kb: KnowledgeBase) -> pl.DataFrame:
 
 
 def _for_reading(rules: pl.DataFrame) -> pl.DataFrame:
-    return rules.select("facts", "seconds", "origin", "status", "rule")
+    mined = ["confidence"] if rules["confidence"].count() else []
+    return rules.select("facts", "seconds", *mined, "origin", "status", "rule")
 
 
 @click.command(context_settings=_TAKES_TERMS)

@@ -100,11 +100,13 @@ def about_dangling_facts(
     old, new = snapshot.graph_of(departed), snapshot.stated_graph
     mentions = old.over(segment for _, segment in others)
     untyped = _without_facts(unpack(old.stored(RDF.type).all().pairs)[0], new, [RDF.type])
-    subjects = np.concatenate([NO_IDS, *(unpack(run.pairs)[0] for _, run in old.scan())])
+    subjects = np.concatenate([NO_IDS, *(unpack(run.pairs)[0] for _, run in old.scan(views=False))])
     targets = np.union1d(untyped, _without_facts(subjects, new, None))
-    dangling = [*mentions.scan(subjects=untyped), *mentions.scan(objects=targets)]
-    stated = ((p, run.without(mentions.stored(p).new(run))) for p, run in dangling)
-    facts = mentions.frame(stated).unique(maintain_order=True)
+    dangling = [
+        *mentions.scan(subjects=untyped, views=False),
+        *mentions.scan(objects=targets, views=False),
+    ]
+    facts = mentions.frame(dangling).unique(maintain_order=True)
     if facts.height:
         rows = facts.head(_EXAMPLES).iter_rows()
         lines = "".join(

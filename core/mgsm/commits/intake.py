@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -21,7 +21,8 @@ from mgsm.workspace import Workspace
 class Arrival:
     source: Source
     draft: Draft
-    original: bytes | None = None
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """The content of the source's files, by hash."""
 
 
 def now() -> str:
@@ -84,7 +85,7 @@ def read_file(
     reading = document.sha256, reader.item.kind, version, options
     if known and (known.sha256, known.kind, known.version, known.options) == reading:
         return known
-    draft = _draft(_read(reader.item, document), str(path), reader.plugin, workspace)
+    draft = drafted(_read(reader.item, document), str(path), reader.plugin, workspace)
     source = Source(
         str(path),
         Origin.FILE,
@@ -97,8 +98,9 @@ def read_file(
         options,
         document.declared_prefixes,
         tuple(document.notes) or (() if draft.summary.size else ("it holds no facts",)),
+        files={path.name: document.sha256} if reader.item.keeps_file else {},
     )
-    return Arrival(source, draft, content if reader.item.keeps_file else None)
+    return Arrival(source, draft, dict.fromkeys(source.files.values(), content))
 
 
 def read_vocabulary(
@@ -124,7 +126,7 @@ def read_vocabulary(
                 yield frame.select(apart)
         yield from item.generate() if item.generate else ()
 
-    draft = _draft(frames(), name, plugin, workspace)
+    draft = drafted(frames(), name, plugin, workspace)
     declared = {prefix: iri for d in documents for prefix, iri in d.declared_prefixes.items()}
     prefixes = {**declared, **item.prefixes}
     source = Source(
@@ -161,7 +163,7 @@ def _read(reader: Reader, document: Document) -> Iterator[pl.DataFrame | pl.Lazy
         raise
 
 
-def _draft(
+def drafted(
     frames: Iterable[pl.DataFrame | pl.LazyFrame], name: str, plugin: str, workspace: Workspace
 ) -> Draft:
     try:

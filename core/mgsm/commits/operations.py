@@ -5,11 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from mgsm.commits import imports
+from mgsm.commits import imports, runs
 from mgsm.commits.intake import Arrival, files_in, read_file
 from mgsm.commits.transaction import Report, Transaction
 from mgsm.errors import InputError, MgsmError, StoreError
 from mgsm.naming import matching_files
+from mgsm.plugins.contributions import Run
 from mgsm.store.manifest import Manifest, Origin, Source
 from mgsm.workspace import Workspace
 
@@ -31,6 +32,13 @@ def add(
         arrivals += unchecked
     if arrivals or (report.unchanged and not report.failures):
         commit(workspace, report, arrivals)
+    return report
+
+
+def record(workspace: Workspace, results: Iterable[Run]) -> Report:
+    """Commit all the runs, or none."""
+    report = Report()
+    commit(workspace, report, [runs.arrival(run, workspace) for run in results])
     return report
 
 
@@ -72,7 +80,7 @@ def commit(
                 break
             except MgsmError as error:
                 culprit = str(error.file)
-                if culprit in candidates:
+                if culprit in candidates and candidates[culprit].source.origin is Origin.FILE:
                     report.failures.append(error)
                     del candidates[culprit]
                     if not candidates:

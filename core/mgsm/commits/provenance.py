@@ -23,6 +23,9 @@ def describe(sources: Iterable[Source]) -> Iterator[Triple]:
         yield run, MGSM.pluginVersion, literal(source.version)
         yield from ((graph, MGSM.note, literal(note)) for note in source.notes)
         yield from ((run, MGSM.parameter, literal(f"{k}={v}")) for k, v in source.options.items())
+        for name, sha256 in source.inputs.items():
+            yield run, PROV.used, (used := f"<urn:sha256:{sha256}>")
+            yield used, MGSM.path, literal(name)
         if source.origin is Origin.FILE:
             yield graph, MGSM.path, literal(source.name)
         if source.sha256:

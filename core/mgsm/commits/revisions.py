@@ -49,7 +49,9 @@ def choose(
     if before:
         old = graph.over([before])
         renewed = set(parts)
-        facts += (fact for fact in old.frame(old.scan()).iter_rows() if fact[0] not in renewed)
+        facts += (
+            fact for fact in old.frame(old.scan(views=False)).iter_rows() if fact[0] not in renewed
+        )
     warnings = []
     for part in parts:
         number = _number(part)

@@ -83,8 +83,8 @@ class Transaction:
             for draft in (*(a.draft for a in arrivals), *drafts)
             for name, data in draft.files.items()
         }
-        originals = {a.source.sha256: a.original for a in arrivals if a.original is not None}
-        workspace.folder.publish(manifest, segments, originals)
+        kept = {name: data for arrival in arrivals for name, data in arrival.files.items()}
+        workspace.folder.publish(manifest, segments, kept)
         return sum(s.size for s in manifest.inferences) - sum(s.size for s in before.inferences)
 
     def _snapshot(self, inferences: Manifest) -> Snapshot:
@@ -116,7 +116,9 @@ class Transaction:
                     )
 
     def _is_used(self, vocabulary: Vocabulary) -> bool:
-        files = [a.draft for a in self._arrivals.values() if a.source.origin is Origin.FILE]
+        files = [
+            a.draft for a in self._arrivals.values() if a.source.origin in (Origin.FILE, Origin.RUN)
+        ]
         starts = [f"<{iri}" for iri in vocabulary.prefixes.values()]
         return any(
             draft.terms["term"].str.starts_with(start).any() for draft in files for start in starts

@@ -73,3 +73,29 @@ class Example:
     write: Callable[[Path], Sequence[Path]]
     queries: Sequence[str] = ()
     explain: str | None = None
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One rule as ``.swrl`` text. ``node`` is its IRI, as a term, so that facts can be about it."""
+
+    node: str
+    text: str
+    enabled: bool = True
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a plugin computed, for `KnowledgeBase.record`. It replaces the run of the same name.
+
+    ``files`` are kept with it, such as a model in safetensors. ``inputs`` are the sources or the
+    files that it was computed from, whose hashes go into its provenance with the ``parameters``.
+    """
+
+    name: str
+    plugin: str
+    facts: Sequence[pl.DataFrame] = ()
+    rules: Sequence[Rule] = ()
+    parameters: Mapping[str, str] = field(default_factory=dict)
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    inputs: Sequence[str | Path] = ()

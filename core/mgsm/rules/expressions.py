@@ -125,8 +125,8 @@ class RdfWriter:
         self.triples: list[Triple] = []
         self._numbers = count()
 
-    def node(self, *properties: tuple[str, str]) -> str:
-        node = f"_:r{next(self._numbers)}"
+    def node(self, *properties: tuple[str, str], name: str | None = None) -> str:
+        node = name or f"_:r{next(self._numbers)}"
         self.triples += [(node, predicate, value) for predicate, value in properties]
         return node
 

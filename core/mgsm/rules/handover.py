@@ -129,7 +129,9 @@ def _with_descendants(names: set[str], snapshot: Snapshot) -> set[str]:
 
 def _drawn_on(statements: list[Statement], terms: dict[Statement, set[str]]) -> list[Statement]:
     """The users' statements, those with gaps, and every other that shares a term with these."""
-    chosen = {s for s in statements if s.gaps or (s.source and s.source.origin is Origin.FILE)}
+    chosen = {
+        s for s in statements if s.gaps or (s.source and s.source.origin is not Origin.VOCABULARY)
+    }
     while True:
         names = set().union(*(terms[statement] for statement in chosen))
         if not (

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
-from pathlib import PurePath
 
 import numpy as np
 import numpy.typing as npt
@@ -16,7 +15,7 @@ from mgsm.rules.bindings import Bindings
 from mgsm.rules.horn import TEST, HornRule, Pattern, variables
 from mgsm.rules.join import Join
 from mgsm.rules.program import Program
-from mgsm.rules.statements import Statement
+from mgsm.rules.statements import Statement, short
 from mgsm.rules.swrl import Argument, Call, Variable
 from mgsm.rules.swrl_text import atom_text
 from mgsm.store.dictionary import Dictionary, Ids
@@ -46,7 +45,8 @@ class Step:
     premises: tuple[Triple, ...] = ()
     tests: tuple[str, ...] = ()
     """The built-ins of the rule, with their values."""
-    bindings: dict[str, str] = field(default_factory=dict)
+    confidence: float | None = None
+    """Of a mined rule."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,7 @@ class Proof:
                 "sources": list(step.sources),
                 "premises": [numbers[premise] for premise in step.premises],
                 "tests": list(step.tests),
+                "confidence": step.confidence,
             }
             for fact, step in self.steps.items()
         ]
@@ -98,7 +99,7 @@ class Proof:
 
 
 def _reason(step: Step) -> str:
-    places = ", ".join(PurePath(source).name for source in step.sources)
+    places = ", ".join(map(short, step.sources))
     match step.by:
         case "stated":
             return f"stated in {places}"
@@ -107,7 +108,8 @@ def _reason(step: Step) -> str:
         case "instance":
             return "its type is an abstract element"
         case "rule":
-            return f"rule {step.rule}, {places}"
+            confidence = "" if step.confidence is None else f", confidence {step.confidence:.3g}"
+            return f"rule {step.rule}{confidence}, {places}"
     return f"{step.rule}, {places}" if places else step.rule
 
 
@@ -213,7 +215,6 @@ class Prover:
         calls = (c for c in horn.body if isinstance(c, Call) and c.builtin not in TEST)
         tests = tuple(atom_text(call, lambda a: self._names(value(a))) for call in calls)
         place = statement.location if statement.source else None
-        bindings = {v.name: term for v, term in values.items() if isinstance(v, Variable)}
         by = "rule" if statement.rule else "axiom"
         return Step(
             fact,
@@ -222,7 +223,7 @@ class Prover:
             (place,) if place else (),
             premises,
             tests,
-            bindings,
+            statement.confidence,
         )
 
     def _ages(self, pattern: Pattern, found: Bindings) -> Steps:

@@ -14,7 +14,7 @@ IS_RULE_ENABLED = "<http://swrl.stanford.edu/ontologies/3.3/swrla.owl#isRuleEnab
 
 _RDFS_AXIOMS = {RDFS.subClassOf, RDFS.subPropertyOf, RDFS.domain, RDFS.range}
 _ABOUT_INDIVIDUALS = {OWL.sameAs, OWL.differentFrom, OWL.Thing, OWL.Nothing, OWL.NamedIndividual}
-_RULE_ANNOTATIONS = {RDFS.label, MGSM.path, MGSM.line}
+_RULE_ANNOTATIONS = {RDFS.label, MGSM.path, MGSM.line, MGSM.confidence}
 
 
 class MalformedError(Exception):

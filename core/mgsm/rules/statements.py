@@ -19,6 +19,11 @@ from mgsm.store.manifest import Origin, Source
 from mgsm.terms import Triple
 
 
+def short(location: str) -> str:
+    """A source's name or a place in it, without its folders."""
+    return PurePath(location).name if PurePath(location).is_absolute() else location
+
+
 @dataclass(frozen=True, eq=False)
 class Statement:
     """A SWRL rule or an OWL axiom, as its author knows it."""
@@ -40,6 +45,10 @@ class Statement:
         return self.rule.line if self.rule and self.source and self.source.kind == "swrl" else None
 
     @property
+    def confidence(self) -> float | None:
+        return self.rule.confidence if self.rule else None
+
+    @property
     def title(self) -> str:
         return f"rule {self.name or self.text}" if self.rule else self.text
 
@@ -54,7 +63,7 @@ class Statement:
 
     @property
     def origin(self) -> str:
-        return PurePath(self.location).name
+        return short(self.location)
 
     @property
     def status(self) -> str:

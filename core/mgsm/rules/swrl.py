@@ -60,6 +60,7 @@ class SwrlRule:
     enabled: bool = True
     file: str = ""
     line: int | None = None
+    confidence: float | None = None
 
     @property
     def builtins(self) -> set[str]:
@@ -139,8 +140,9 @@ def read(node: str, schema: Schema, builtins: Container[str]) -> SwrlRule:
             expressions.read(schema.one(node, SWRL.propertyPredicate), schema), both, builtins
         )
 
-    file, line = (
-        next(map(lexical_form, schema.objects(node, p)), "") for p in (MGSM.path, MGSM.line)
+    file, line, confidence = (
+        next(map(lexical_form, schema.objects(node, p)), "")
+        for p in (MGSM.path, MGSM.line, MGSM.confidence)
     )
     switches = {lexical_form(term).lower() for term in schema.objects(node, IS_RULE_ENABLED)}
     return SwrlRule(
@@ -150,10 +152,11 @@ def read(node: str, schema: Schema, builtins: Container[str]) -> SwrlRule:
         "false" not in switches,
         file,
         int(line) if line.isdecimal() else None,
+        float(confidence) if re.fullmatch(r"\d+(\.\d+)?", confidence) else None,
     )
 
 
-def write(rule: SwrlRule, writer: RdfWriter) -> None:
+def write(rule: SwrlRule, writer: RdfWriter, node: str | None = None) -> None:
     """Add a rule's RDF form to what the writer holds."""
     values = _data_variables(rule)
 
@@ -192,7 +195,7 @@ def write(rule: SwrlRule, writer: RdfWriter) -> None:
         properties += [(MGSM.path, literal(rule.file)), (MGSM.line, literal(rule.line))]
     if not rule.enabled:
         properties.append((IS_RULE_ENABLED, literal(False)))
-    writer.node(*properties)
+    writer.node(*properties, name=node)
 
 
 def _data_variables(rule: SwrlRule) -> set[Argument]:

@@ -13,10 +13,10 @@ import polars as pl
 
 from mgsm.errors import StoreError
 from mgsm.store import manifest as manifests
-from mgsm.store.manifest import Manifest, Origin
+from mgsm.store.manifest import Manifest
 
 GRACE_SECONDS = 3600
-"""How long a segment outlives the last manifest that names it, for readers that still use it."""
+"""How long a file outlives the last manifest that names it, for readers that still use it."""
 
 _OUR_FILE = re.compile(r"[0-9a-f]{64}(\.parquet|\.partial)?")
 
@@ -26,7 +26,7 @@ class Folder:
         self.path = path
         self._manifest = path / "manifest.json"
         self._segments = path / "segments"
-        self._originals = path / "originals"
+        self._kept = path / "files"
         self._last_read: tuple[bytes, Manifest] | None = None
 
     def exists(self) -> bool:
@@ -42,15 +42,10 @@ class Folder:
         return self._last_read[1]
 
     def read_table(self, sha256: str) -> pl.DataFrame:
-        path = self._segments / f"{sha256}.parquet"
-        remedy = "Restore it from a backup, or add the sources to a new knowledge base."
-        try:
-            data = path.read_bytes()
-        except FileNotFoundError:
-            raise StoreError("this segment is missing", file=path, remedy=remedy) from None
-        if hashlib.sha256(data).hexdigest() != sha256:
-            raise StoreError("this segment is damaged", file=path, remedy=remedy)
-        return pl.read_parquet(data)
+        return pl.read_parquet(_read(self._segments / f"{sha256}.parquet"))
+
+    def read_file(self, sha256: str) -> bytes:
+        return _read(self._kept / sha256)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -63,23 +58,23 @@ class Folder:
             yield
 
     def publish(
-        self, manifest: Manifest, segments: Mapping[str, bytes], originals: Mapping[str, bytes]
+        self, manifest: Manifest, segments: Mapping[str, bytes], kept: Mapping[str, bytes]
     ) -> None:
         """Make a commit durable, then visible. The caller holds the lock."""
         before = self._files(self.manifest())
         needed = self._files(manifest)
         files = {self._segments / f"{name}.parquet": data for name, data in segments.items()}
-        files |= {self._originals / name: data for name, data in originals.items()}
+        files |= {self._kept / name: data for name, data in kept.items()}
         new = [path for path in files if path in needed and path not in before]
         data = manifests.dump(manifest)
-        for folder in (self._segments, self._originals):
+        for folder in (self._segments, self._kept):
             folder.mkdir(exist_ok=True)
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(lambda path: _write(path, files[path]), new))
         for path in before - needed:
             with suppress(FileNotFoundError):
                 os.utime(path)  # Its grace begins now.
-        for folder in (self._segments, self._originals):
+        for folder in (self._segments, self._kept):
             _sync(folder)
         _write(self._manifest, data)
         _sync(self.path)
@@ -88,20 +83,31 @@ class Folder:
 
     def _files(self, manifest: Manifest) -> set[Path]:
         tables = {name for segment in manifest.segments() for name in segment.files}
-        originals = {s.sha256 for s in manifest.sources.values() if s.origin is Origin.FILE}
+        kept = {name for source in manifest.sources.values() for name in source.files.values()}
         return {self._segments / f"{name}.parquet" for name in tables} | {
-            self._originals / name for name in originals
+            self._kept / name for name in kept
         }
 
     def _sweep(self, needed: set[Path]) -> None:
-        for folder, grace in ((self._segments, GRACE_SECONDS), (self._originals, 0)):
+        for folder in (self._segments, self._kept):
             for path in set(folder.iterdir()) - needed:
                 with suppress(OSError):
                     if (
                         _OUR_FILE.fullmatch(path.name)
-                        and time.time() - path.stat().st_mtime >= grace
+                        and time.time() - path.stat().st_mtime >= GRACE_SECONDS
                     ):
                         path.unlink()
+
+
+def _read(path: Path) -> bytes:
+    remedy = "Restore it from a backup, or add the sources to a new knowledge base."
+    try:
+        data = path.read_bytes()
+    except FileNotFoundError:
+        raise StoreError("this file is missing", file=path, remedy=remedy) from None
+    if hashlib.sha256(data).hexdigest() != path.stem:
+        raise StoreError("this file is damaged", file=path, remedy=remedy)
+    return data
 
 
 def _write(path: Path, data: bytes) -> None:

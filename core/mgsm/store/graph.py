@@ -75,12 +75,15 @@ class Graph:
         subjects: Ids | None = None,
         predicates: Iterable[str] | None = None,
         objects: Ids | None = None,
+        *,
+        views: bool = True,
     ) -> Iterator[tuple[str, Run]]:
         """The facts among the given subjects, predicates and objects, a predicate at a time."""
         if predicates is None:
             predicates = self.predicates(about=objects if subjects is None else subjects)
         for predicate in predicates:
-            if len(run := _select(self.relation(predicate), subjects, objects)):
+            relation = self.relation(predicate) if views else self.stored(predicate)
+            if len(run := _select(relation, subjects, objects)):
                 yield predicate, run
 
     def frame(self, facts: Iterable[tuple[str, Run]]) -> pl.DataFrame:

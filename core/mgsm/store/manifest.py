@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
+from mgsm import terms
 from mgsm.errors import StoreError
 from mgsm.namespaces import MGSM
 from mgsm.store.segment import Summary
@@ -18,6 +18,7 @@ FORMAT = 1
 class Origin(StrEnum):
     FILE = "file"
     VOCABULARY = "vocabulary"
+    RUN = "run"
     REASONER = "reasoner"
     ENGINE = "engine"
     """Provenance and current revisions, which every commit keeps up to date."""
@@ -39,6 +40,10 @@ class Source:
     options: Mapping[str, str] = field(default_factory=dict)
     prefixes: Mapping[str, str] = field(default_factory=dict, repr=False)
     notes: tuple[str, ...] = ()
+    files: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """The files that are kept with it, each with its hash."""
+    inputs: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """The sources and files that a run was computed from, each with its hash."""
     reads: tuple[str, ...] = field(default=(), repr=False)
     """The signatures that it was computed from. It is withdrawn when one of them changes."""
 
@@ -50,7 +55,7 @@ class Source:
             case Origin.ENGINE if self.kind == "provenance":
                 return MGSM.provenance
             case _:
-                return f"<urn:mgsm:source:{quote(self.name, safe=':')}>"
+                return terms.source(self.name)
 
     @property
     def label(self) -> str:
@@ -127,15 +132,15 @@ def load(data: bytes, path: Path) -> Manifest:
 
 
 def _manifest(record: dict[str, Any]) -> Manifest:
-    terms = record["terms"]
+    names = record["terms"]
 
     def summary(entry: dict[str, Any]) -> Summary:
         terms_file, facts_file = entry["files"]
         return Summary(
             terms_file,
             facts_file,
-            predicates={terms[number]: count for number, count in entry["predicates"]},
-            classes={terms[number]: count for number, count in entry["classes"]},
+            predicates={names[number]: count for number, count in entry["predicates"]},
+            classes={names[number]: count for number, count in entry["classes"]},
             namespaces=None if entry["namespaces"] is None else frozenset(entry["namespaces"]),
             has_graphs=entry["has_graphs"],
             rules=tuple(entry["rules"]),

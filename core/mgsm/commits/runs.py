@@ -1,0 +1,53 @@
+"""What a plugin computed, as a source: its facts, its rules, its files and how it came about."""
+
+import hashlib
+from dataclasses import replace
+from pathlib import Path
+
+from mgsm.commits.intake import Arrival, drafted, now
+from mgsm.errors import InputError
+from mgsm.plugins.contributions import Run
+from mgsm.rules import swrl, swrl_text
+from mgsm.rules.expressions import RdfWriter
+from mgsm.store.manifest import Manifest, Origin, Source
+from mgsm.terms import frame
+from mgsm.workspace import Workspace
+
+
+def arrival(run: Run, workspace: Workspace) -> Arrival:
+    name, snapshot = f"run:{run.name}", workspace.snapshot()
+    names = workspace.names(snapshot)
+    writer = RdfWriter()
+    for rule in run.rules:
+        parsed, _ = swrl_text.parse(rule.text, names.prefixes)
+        if len(parsed) != 1:
+            raise InputError(
+                f"the text of {rule.node} holds {len(parsed)} rules, not one", file=name
+            )
+        swrl.write(replace(parsed[0], enabled=rule.enabled), writer, rule.node)
+    draft = drafted([*run.facts, frame(writer.triples)], name, run.plugin, workspace)
+    hashes = {file: hashlib.sha256(content).hexdigest() for file, content in run.files.items()}
+    source = Source(
+        name,
+        Origin.RUN,
+        "run",
+        draft.summary,
+        plugin=run.plugin,
+        version=workspace.registry.versions.get(run.plugin, ""),
+        added=now(),
+        options={key: str(value) for key, value in run.parameters.items()},
+        prefixes={
+            p: iri for p, iri in names.prefixes.items() if run.rules and p not in names.built_in
+        },
+        files=hashes,
+        inputs=dict(_hashed(str(given), snapshot.manifest) for given in run.inputs),
+    )
+    return Arrival(source, draft, {hashes[file]: content for file, content in run.files.items()})
+
+
+def _hashed(name: str, manifest: Manifest) -> tuple[str, str]:
+    """An input's name and hash: those of a source, or else of a file."""
+    if source := manifest.sources.get(name):
+        return name, source.sha256 or source.segment.facts_file
+    with Path(name).open("rb") as file:
+        return str(Path(name).resolve()), hashlib.file_digest(file, "sha256").hexdigest()
