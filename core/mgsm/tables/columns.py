@@ -1,0 +1,62 @@
+"""A column of cells, and the choice among the ways to read it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import polars as pl
+
+from mgsm.errors import InputError
+
+
+@dataclass(frozen=True)
+class Column:
+    header: str
+    lines: pl.Series
+    texts: pl.Series
+    """Null where the cell is empty."""
+    notes: list[str]
+
+    def note(self, assumption: str) -> None:
+        self.notes.append(f"column {self.header!r}: {assumption}")
+
+    def refuse(self, faulty: pl.Series, problem: str, remedy: str) -> None:
+        """Stop at the first faulty cell, if there is one."""
+        if faulty.any():
+            first = faulty.arg_true()[0]
+            raise InputError(
+                f"{self.texts[first]!r} in column {self.header!r} {problem}",
+                line=self.lines[first],
+                remedy=remedy,
+            )
+
+    def settle(
+        self, readings: Mapping[str, pl.Series], option: str, *, kind: str, example: str
+    ) -> str:
+        """The convention under which every cell can be read, and to only one effect.
+
+        ``readings`` has the column's values under each convention, null where it fails.
+        """
+        failures = {
+            name: values.is_null() & self.texts.is_not_null() for name, values in readings.items()
+        }
+        best = min(failures, key=lambda name: failures[name].sum())
+        hopeless = pl.select(pl.all_horizontal(failures.values())).to_series()
+        given = f" under {option} {best}" if len(readings) == 1 else ""
+        self.refuse(
+            hopeless, f"is not {kind}{given}", f"Write it like {example}, or leave it empty."
+        )
+        self.refuse(
+            failures[best],
+            f"is not written like the others, which follow {option} {best}",
+            "Write the whole column in one way.",
+        )
+        rivals = [name for name, failed in failures.items() if not failed.any()]
+        for rival in rivals:
+            if (differs := readings[rival] != readings[best]).any():
+                first = differs.arg_true()[0]
+                self.refuse(
+                    differs,
+                    f"may be {readings[best][first]} or {readings[rival][first]}",
+                    f"Say which with {' or '.join(f'{option} {name}' for name in rivals)}.",
+                )
+        return best

@@ -1,0 +1,152 @@
+from datetime import date, datetime
+
+import polars as pl
+import pytest
+import xlsxwriter
+
+from mgsm import InputError
+from mgsm.tables import Conventions, Role, read_table, reading
+
+ROLES = [
+    Role("part", ("part number", "零件号", "SKU nr", "Item Ref no")),
+    Role("price", ("cost price", "单价"), "number"),
+    Role("due", ("交期",), "time", required=False),
+]
+
+
+def read(text, *arguments, encoding="utf-8"):
+    return read_table("parts.csv", ROLES, *arguments, content=text.encode(encoding))
+
+
+def workbook(path, **sheets):
+    with xlsxwriter.Workbook(path, {"default_date_format": "dd/mm/yyyy"}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 1, row)
+    return path
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "part,price\n00123,1.5\nO'Ring,20\n",
+        "part;price\r\n00123;1,5\r\nO'Ring;20\r\n;\r\n",
+        "part\tprice\r00123\t1.5\rO'Ring\t20",
+        "sep=|\npart|price\n00123|1.5\nO'Ring|20\n",
+        '"part", "price"\n"00123", "1.5"\n"O\'Ring", "20"\n',
+        "Price list, 2026\n\nPRICE (EUR);Colour;Part_Number \n1,5;red;00123\n20;;O'Ring\n",
+        "part,price\n,EUR\n00123,1.5\npart,price\nO'Ring,20\nTotal,21.5\n",
+    ],
+)
+def test_the_same_table_is_found_in_many_layouts(text):
+    assert read(text).rows.select("part", "price").rows() == [("00123", 1.5), ("O'Ring", 20)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+def test_chinese_headers_are_read_in_their_usual_encodings(encoding):
+    text = "零件号,单价\uff08元\uff09,交期\n法兰盘,12.5,2026年3月4日\n传动轴,8,2026年4月3日\n"
+    assert read(text, encoding=encoding).rows.row(0) == ("法兰盘", 12.5, datetime(2026, 3, 4), 2)
+
+
+def test_lines_are_those_of_the_file():
+    table = read('Prices\n\npart,price\n"two\nlines",1\n\nB,2\n')
+    assert table.rows["line"].to_list() == [4, 7]
+    assert table.notes == ("the header is on line 3",)
+
+
+def test_every_skipped_row_is_noted():
+    table = read("part,price,by\n,EUR,\nA,1,\n,,Li\npart,price,by\nB,2,\n合计,3,\n")
+    assert table.rows["part"].to_list() == ["A", "B"]
+    assert table.notes == (
+        "skipped line 2 as part of the header",
+        "skipped line 5 as the header again",
+        "skipped line 7 as a total",
+        "skipped line 4 as a remark",
+    )
+
+
+def test_a_first_row_without_its_part_is_still_data():
+    assert read("part,price\n,1.5\nB,\n").rows.rows() == [
+        (None, 1.5, None, 2),
+        ("B", None, None, 3),
+    ]
+
+
+def test_a_table_without_rows_has_the_types_of_its_roles():
+    assert read("part,price\n").rows.schema == {
+        "part": pl.String,
+        "price": pl.Float64,
+        "due": pl.Datetime("us"),
+        "line": pl.Int64,
+    }
+
+
+def test_the_user_s_columns_override_the_usual_headers():
+    table = read("part,price,Net (EUR)\nA,1,2\n", {"price": "net"})
+    assert table.rows["price"].to_list() == [2]
+    assert table.headers == {"part": "part", "price": "Net (EUR)"}
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "message"),
+    [
+        ("", {}, "parts.csv: it is empty"),
+        ("List\npart,cost\nA,1\n", {}, r"(?s)line 2: .*'price'.*'cost'.*--column price=HEADER"),
+        ("part,price\nA,1\n", {"due": "when"}, "no column is headed 'when'"),
+        ("part,price\nA,1\n", {"prize": "price"}, "no role 'prize'"),
+        ("part,price (net),price (gross)\nA,1,2\n", {}, "could each be the price"),
+        ("part,price\nA,1\nB,2\nC,1,5\n", {}, "line 4: the row has 3 cells"),
+        ('part,price\nA,1\n"B,2\nC,3\n', {}, "line 3: the row cannot be read"),
+        ("PK\x03\x04 cut short", {}, "cannot be read as a workbook"),
+    ],
+)
+def test_a_bad_table_is_refused_with_its_place(text, columns, message):
+    with pytest.raises(InputError, match=message):
+        read(text, columns)
+
+
+def test_a_missing_or_oversized_file_is_refused(write, monkeypatch):
+    path = write("parts.csv", "part,price\nA,1\n")
+    with pytest.raises(InputError, match="no such file"):
+        read_table(path.with_name("other.csv"), ROLES)
+    monkeypatch.setattr(reading, "MAX_BYTES", 10)
+    with pytest.raises(InputError, match="at most"):
+        read_table(path, ROLES)
+
+
+def test_a_workbook_s_own_numbers_and_dates_are_never_ambiguous(tmp_path):
+    rows = [[], ["part", "price", "due"], [123, 1.234, date(2026, 4, 3)], ["007", "2,5"]]
+    table = read_table(workbook(tmp_path / "a.xlsx", Cover=[["Prices"]], Parts=rows), ROLES)
+    assert table.rows.rows() == [("123", 1.234, datetime(2026, 4, 3), 3), ("007", 2.5, None, 4)]
+
+
+def test_of_two_sheets_that_fit_the_first_is_read_unless_the_user_chooses(tmp_path):
+    header = ["part", "price"]
+    path = workbook(tmp_path / "a.xlsx", May=[header, ["A", 1]], June=[header, ["A", 2]])
+    assert read_table(path, ROLES).notes == (
+        "read the sheet 'May' and not 'June'; --sheet chooses",
+    )
+    assert read_table(path, ROLES, {}, Conventions(sheet="June")).rows["price"].to_list() == [2]
+    with pytest.raises(InputError, match="May, June"):
+        read_table(path, ROLES, {}, Conventions(sheet="July"))
+
+
+def test_a_real_log_reads_the_same_from_csv_and_excel(shared):
+    roles = [
+        Role("order", ("case id",)),
+        Role("start", ("start timestamp",), "time"),
+        Role("quantity", ("work order qty",), "integer"),
+    ]
+    text, book = (read_table(shared / f"delay/Production_Data.{e}", roles) for e in ("csv", "xlsx"))
+    assert text.rows.equals(book.rows)
+    assert text.rows.height == 4543
+    assert text.rows.row(0) == ("Case 1", datetime(2012, 1, 29, 23, 24), 10, 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "first"), [("manufacturer.xlsx", ("1", 1.873685, 7)), ("raf.xls", ("1", 6.75, 11))]
+)
+def test_real_workbooks_are_read_under_their_own_headers(shared, name, first):
+    table = read_table(shared / "stock" / name, [*ROLES[:2], Role("lead_time", kind="integer")])
+    assert table.rows.row(0)[:3] == pytest.approx(first)
