@@ -11,7 +11,8 @@ import mgsm
 from benchmarks.measuring import MGSM, SHARED_DATA, heading, medians, needs, process, python, row
 
 QUERY = """PREFIX pmi: <urn:mgsm:pmi#> PREFIX step: <urn:mgsm:step#>
-SELECT ?face (COUNT(?c) AS ?n) { ?c pmi:appliesTo ?face . ?face a step:advanced_face } GROUP BY ?face"""
+SELECT ?face (COUNT(?c) AS ?n) { ?c pmi:appliesTo ?face . ?face a step:advanced_face }
+GROUP BY ?face"""
 
 _OXIGRAPH = """
 import sys, pyoxigraph as ox
@@ -43,7 +44,10 @@ def main() -> None:
         answers = [sorted(path.read_text().splitlines()) for path in (ours, theirs)]
         if answers[0] != answers[1]:
             sys.exit("The answers differ.")
-        title = f"{kb.status()['facts'].sum():,} stored triples, {kb.match().height:,} with the views; {len(answers[0]) - 1:,} equal rows"
+        title = (
+            f"{kb.status()['facts'].sum():,} stored triples, {kb.match().height:,} "
+            f"with the views; {len(answers[0]) - 1:,} equal rows"
+        )
         heading(title, "mgsm query", "pyoxigraph, loading the export", "Ratio")
         row(f"{by_mgsm:.2f} s", f"{by_oxigraph:.2f} s", f"{by_oxigraph / by_mgsm:.1f}×")
 

@@ -20,10 +20,11 @@ from benchmarks import peers
 from benchmarks.measuring import MGSM, heading, medians, process, python, row, seconds
 from benchmarks.workloads import EX, WORKLOADS, Workload
 from mgsm import terms
+from mgsm.namespaces import OWL, RDF, RDFS
 
 MILLION = 1_000_000
 ROUNDS = 5
-PELLET_SECONDS = int(os.environ.get("PELLET_SECONDS", 120))
+PELLET_SECONDS = int(os.environ.get("PELLET_SECONDS", 60))
 
 _FILE_TO_FILE = """
 import sys, mgsm
@@ -69,7 +70,7 @@ class Bench:
     def unstated(self, facts: pl.DataFrame) -> pl.DataFrame:
         """Those about the workload's own nodes and in its own terms, that its file lacks."""
         own = [pl.col(name).str.starts_with(f"<{EX}") for name in terms.POSITIONS]
-        is_typing = pl.col("predicate") == mgsm.namespaces.RDF.type
+        is_typing = pl.col("predicate") == RDF.type
         stated = peers.read_facts(self.data)
         return facts.filter(own[0], own[1] | (is_typing & own[2])).join(
             stated, on=terms.POSITIONS, how="anti"
@@ -115,7 +116,7 @@ def nemo() -> None:
 
 
 def pellet() -> None:
-    for triples in (10_000, 100_000):
+    for triples in (100_000, 10_000):
         heading(
             f"Reasoning over {triples:,} stored triples, in process",
             "Workload",
@@ -160,14 +161,15 @@ def _owlready2(bench: Bench, kb: mgsm.KnowledgeBase) -> tuple[float | None, str]
             os.killpg(child.pid, signal.SIGKILL)
             return None, "Pellet was stopped"
         took = float(child.stdout.read())
-    # owlready2 keeps only the most specific types, so its results are read through the hierarchy.
+    # owlready2 stores only the most specific types and one direction of an inverse pair, and
+    # gives the others on demand. So its results are read through those two kinds of axiom.
     world = peers.read_facts(bench.folder / "world.nt")
     kept = pl.concat(
         [
             bench.unstated(world),
             bench.facts,
             stated.filter(
-                pl.col("predicate") == mgsm.namespaces.RDFS.subClassOf,
+                pl.col("predicate").is_in([RDFS.subClassOf, OWL.inverseOf]),
                 pl.col("subject").str.starts_with("<"),
             ),
         ]

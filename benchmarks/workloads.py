@@ -107,7 +107,8 @@ ex:Tolerance(?t) ^ ex:toleranced(?t, ?g) ^ ex:memberOf(?a, ?g) ^ ex:definition(?
 ex:Tolerance(?t) ^ ex:frame(?t, ?r) ^ ex:datum(?r, ?a) ^ ex:hasFace(?a, ?f) ^ ex:surface(?f, ?s)
   ^ ex:Plane(?s) -> ex:datumPlane(?t, ?f)
 ex:Tolerance(?t) ^ ex:toleranced(?t, ?g) ^ ex:memberOf(?a, ?g) ^ ex:hasFace(?a, ?f)
-  ^ ex:edge(?f, ?e) ^ ex:borders(?e, ?n) ^ ex:surface(?n, ?s) ^ ex:Cylinder(?s) -> ex:nearHole(?t, ?n)
+  ^ ex:edge(?f, ?e) ^ ex:borders(?e, ?n) ^ ex:surface(?n, ?s) ^ ex:Cylinder(?s)
+  -> ex:nearHole(?t, ?n)
 """,
     """
 hasFace(?a, ?f) :- Aspect(?a), definition(?u, ?a), item(?u, ?f) .

@@ -15,7 +15,7 @@ ARITHMETIC = {"add": operator.add, "subtract": operator.sub, "multiply": operato
 
 @dataclass(frozen=True)
 class Rule:
-    """Patterns are triples whose variables begin with ``?``. Calls are ``(built-in, *arguments)``."""
+    """Variables in patterns begin with ``?``. Calls are ``(built-in, *arguments)``."""
 
     name: str
     patterns: tuple

@@ -210,8 +210,8 @@ class KnowledgeBase:
         return rule_table(self._workspace.program(snapshot), snapshot.manifest)
 
     def why(self, subject: str, predicate: str, object: str) -> Proof:
-        """A proof of a fact, down to its sources. The three are written as `Names.parse` reads them."""
-        from mgsm.rules.proofs import Prover
+        """A proof of a fact, down to its sources. Terms are written as for `Names.parse`."""
+        from mgsm.rules.prover import Prover
 
         snapshot = self._workspace.existing()
         prover = Prover(
@@ -220,7 +220,7 @@ class KnowledgeBase:
         return prover.prove(self._fact(subject, predicate, object))
 
     def why_not(self, subject: str, predicate: str, object: str) -> list[Attempt]:
-        """For each rule that could give a fact, the first atom that fails and the values reached."""
+        """For each rule that could give a fact, the first atom that fails, with its values."""
         from mgsm.rules.attempts import attempts
 
         snapshot = self._workspace.existing()
@@ -232,7 +232,7 @@ class KnowledgeBase:
         )
 
     def validate(self, *shapes: StrPath) -> pl.DataFrame:
-        """What breaks the SHACL shapes in these files or, with none, the plugins' and added shapes."""
+        """What breaks the SHACL shapes in these files or else the plugins' and added ones."""
         from mgsm.validation import validate
 
         return validate(self._workspace, [Path(path) for path in shapes])
@@ -247,7 +247,7 @@ class KnowledgeBase:
     ) -> None:
         """Write everything, or the inferences alone, in an RDF syntax; or the rules as ``swrl``.
 
-        ``for_owl`` declares every undeclared name, as OWL tools need, and leaves out ``owl:imports``.
+        ``for_owl`` declares every name, as OWL tools need, and leaves out ``owl:imports``.
         """
         from mgsm.exporting import export
 

@@ -16,7 +16,7 @@ from mgsm.literals import canonical
 from mgsm.namespaces import MGSM, XSD
 from mgsm.rules.handover import handover
 from mgsm.rules.program import Program
-from mgsm.rules.proofs import inconsistency
+from mgsm.rules.prover import inconsistency
 from mgsm.rules.statements import Statement
 from mgsm.store.drafting import from_frames
 from mgsm.store.manifest import Manifest, Origin, Source, Yield
@@ -80,7 +80,8 @@ def reason(workspace: Workspace, engine: str, time_limit: float) -> Reasoning:
         )
     if incomplete:
         report.warnings.append(
-            f"{incomplete:,} rules or axioms are covered incompletely. Plain `mgsm reason` hands them to Pellet."
+            f"{incomplete:,} rules or axioms are covered incompletely. "
+            "Plain `mgsm reason` hands them to Pellet."
         )
     if earlier:
         report.warnings.append("Pellet's earlier results are withdrawn.")

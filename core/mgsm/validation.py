@@ -38,7 +38,10 @@ def validate(workspace: Workspace, files: Sequence[Path]) -> pl.DataFrame:
     shapes = _shapes(workspace, snapshot, files)
     facts = _relevant(shapes, snapshot, names)
     if (size := sum(len(run) for _, run in facts)) > workspace.limits.slice:
-        problem = f"these shapes need {size:,} facts in memory, over the limit of {workspace.limits.slice:,}"
+        problem = (
+            f"these shapes need {size:,} facts in memory, "
+            f"over the limit of {workspace.limits.slice:,}"
+        )
         raise InputError(
             problem, remedy="Validate with fewer shapes at a time, or raise MGSM_MAX_SLICE."
         )

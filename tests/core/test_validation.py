@@ -47,7 +47,8 @@ def holes(kb, write):
             "closed",
         ),
         (
-            'sh:sparql [ sh:message "Bare." ; sh:select "SELECT $this { $this <http://example.org/colour> ?c }" ]',
+            'sh:sparql [ sh:message "Bare." ; '
+            'sh:select "SELECT $this { $this <http://example.org/colour> ?c }" ]',
             None,
             None,
             "Bare.",

@@ -166,10 +166,8 @@ def validate(kb: KnowledgeBase, shapes: tuple[Path, ...]) -> pl.DataFrame:
     With no SHAPES, those of the plugins and of added files. Exits with 1 on a violation.
     """
     results = kb.validate(*shapes)
-    violations = (results["severity"] == "violation").sum()
-    say(
-        f"{counted(int(violations), 'violation')}, {counted(results.height - int(violations), 'warning')}."
-    )
+    violations = results.filter(severity="violation").height
+    say(f"{counted(violations, 'violation')}, {counted(results.height - violations, 'warning')}.")
     if violations:
         fail()
     return results

@@ -39,5 +39,6 @@ def demo(context: click.Context, folder: Path) -> None:
             click.secho(f"\n$ mgsm why {' '.join(map(kb.names(), fact))}", bold=True)
             click.echo(kb.why(*fact))
     say(
-        f"\nThe files are in {folder}. Go on with: mgsm --kb {shlex.quote(os.path.relpath(kb.path))} status"
+        f"\nThe files are in {folder}. "
+        f"Go on with: mgsm --kb {shlex.quote(os.path.relpath(kb.path))} status"
     )

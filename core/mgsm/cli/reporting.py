@@ -57,14 +57,15 @@ def tell(report: Report) -> None:
     for failure in report.failures:
         fail(failure)
     parts = [
-        f"{verb} {counted(len(sources), 'source')} with {counted(sum(s.size for s in sources), 'fact')}"
+        f"{verb} {counted(len(sources), 'source')} with "
+        + counted(sum(source.size for source in sources), "fact")
         for verb, sources in (("added", report.added), ("removed", report.removed))
         if sources
     ]
-    if report.inferred:
-        parts.append(
-            f"{'inferred' if report.inferred > 0 else 'withdrew'} {counted(abs(report.inferred), 'fact' if report.inferred > 0 else 'inference')}"
-        )
+    if report.inferred > 0:
+        parts.append(f"inferred {counted(report.inferred, 'fact')}")
+    elif report.inferred < 0:
+        parts.append(f"withdrew {counted(-report.inferred, 'inference')}")
     if report.unchanged:
         parts.append(f"{counted(len(report.unchanged), 'source')} unchanged")
     if report.failures:

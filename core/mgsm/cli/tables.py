@@ -69,7 +69,7 @@ _SUFFIXES = {
 
 
 def is_for_reading() -> bool:
-    """Whether the current command's table goes to a person, who is better served by fewer columns."""
+    """Whether the current command's table goes to a person, who may want fewer columns."""
     options = click.get_current_context().params
     return format_of(options["format"], options["output"], FORMATS) in (None, "table")
 
@@ -174,7 +174,10 @@ def _write_workbook(table: pl.DataFrame, file: BinaryIO) -> None:
         default=0,
     )
     if table.height > _EXCEL_ROWS or longest > _EXCEL_CELL:
-        problem = f"a sheet holds {_EXCEL_ROWS:,} rows and {_EXCEL_CELL:,} characters a cell, and this table has more"
+        problem = (
+            f"a sheet holds {_EXCEL_ROWS:,} rows and {_EXCEL_CELL:,} "
+            "characters a cell, and this table has more"
+        )
         raise InputError(problem, remedy="Write it as .csv.")
     options = {
         "nan_inf_to_errors": True,

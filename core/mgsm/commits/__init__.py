@@ -1,1 +1,1 @@
-"""Changing a knowledge base: files come in, and one atomic commit holds them and their inferences."""
+"""Changing a knowledge base: one atomic commit holds new facts and their inferences."""

@@ -1,4 +1,4 @@
-"""What a user should hear about a commit: gaps, likely typos, and facts left pointing at nothing."""
+"""What a user should hear about a commit: gaps, likely typos, and facts that point at nothing."""
 
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
@@ -23,7 +23,7 @@ _EXAMPLES = 5
 def refuse_misspelt_rules(
     snapshot: Snapshot, program: Program, arrived: Collection[str], names: Names
 ) -> None:
-    """A rule that asks for a term which our vocabularies lack, and nothing gives, can never fire."""
+    """A rule that asks for a term that our vocabularies lack, and nothing gives, cannot fire."""
     written = {
         term for rule in program.rules for pattern in rule.horn.head for term in pattern.arguments
     }
@@ -54,9 +54,15 @@ def about_statements(
         if not statement.source or statement.source.name not in arrived:
             continue
         if statement.kind == "query":
-            yield f"{statement.origin}: {statement.name or statement.text} is a SQWRL query, and is not run. Ask it in SPARQL."
+            yield (
+                f"{statement.origin}: {statement.name or statement.text} "
+                "is a SQWRL query, and is not run. Ask it in SPARQL."
+            )
         elif statement.gaps:
-            yield f"{statement.origin}: left to Pellet in `mgsm reason` ({', '.join(sorted(statement.gaps))}): {statement.title}"
+            yield (
+                f"{statement.origin}: left to Pellet in `mgsm reason` "
+                f"({', '.join(sorted(statement.gaps))}): {statement.title}"
+            )
         elif statement.rule and statement.source.kind == "swrl":
             for pattern in {pattern for rule in statement.horn for pattern in rule.patterns}:
                 term = str(pattern.object if pattern.predicate == RDF.type else pattern.predicate)
@@ -78,14 +84,20 @@ def about_statements(
                         names(term), sorted({names(t) for t in set(known)}), 1, 0.85
                     )
                     hint = f" Did you mean {similar[0]}?" if similar else ""
-                    yield f"{statement.origin}: {statement.title} cannot fire yet, as no fact has {names(term)}.{hint}"
+                    yield (
+                        f"{statement.origin}: {statement.title} cannot fire yet, "
+                        f"as no fact has {names(term)}.{hint}"
+                    )
 
 
 def about_imports(snapshot: Snapshot, arrived: Collection[str]) -> Iterator[str]:
     for source, segment in snapshot.sources:
         if source.name in arrived:
             for iri in imports.missing(imports.imported_by(segment), snapshot.sources):
-                yield f"{source.label} imports <{iri}>, which is missing. Add its file, or list it in {imports.CATALOG}."
+                yield (
+                    f"{source.label} imports <{iri}>, which is missing. "
+                    f"Add its file, or list it in {imports.CATALOG}."
+                )
 
 
 def about_dangling_facts(

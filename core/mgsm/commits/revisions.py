@@ -1,4 +1,4 @@
-"""Chooses each part's current revision. No rule can: a newer revision makes the old answer false."""
+"""Chooses each part's current revision. No rule can: a newer one makes the old answer false."""
 
 import re
 from collections import defaultdict
@@ -57,14 +57,16 @@ def choose(
         number = _number(part)
         if len(labels[part]) > 1:
             warnings.append(
-                f"part {number} is called {' and '.join(sorted(labels[part]))}. If these are different parts, add them with --part or --scope."
+                f"part {number} is called {' and '.join(sorted(labels[part]))}. "
+                "If these are different parts, add them with --part or --scope."
             )
         if revisions[part] and not declared[part]:
             *others, (rank, current) = _ranked(revisions[part], chosen, versions, dates)
             facts.append((part, MGSM.currentRevision, current))
             if others and others[-1][0] == rank:
                 warnings.append(
-                    f"part {number} has revisions of the same version and date. Add the one that counts with --current."
+                    f"part {number} has revisions of the same version and date. "
+                    "Add the one that counts with --current."
                 )
     return facts, warnings
 

@@ -144,7 +144,8 @@ class Transaction:
                 ):
                     self.drop(source.name)
                     self.warnings.append(
-                        "Pellet's results are withdrawn, as their inputs changed. Run `mgsm reason` to renew them."
+                        "Pellet's results are withdrawn, as their inputs changed. "
+                        "Run `mgsm reason` to renew them."
                     )
 
     def _put_own(self, name: str, facts: list[Triple]) -> None:
@@ -179,6 +180,6 @@ class Transaction:
         self.warnings += findings.about_statements(after, program, self._arrivals, names)
         self.warnings += findings.about_dangling_facts(after, departed, self._arrivals, names)
         if after.graph.size(MGSM.violates):
-            from mgsm.rules.proofs import inconsistency
+            from mgsm.rules.prover import inconsistency
 
             self.warnings.append(inconsistency(after, program, names, self._workspace.limits))

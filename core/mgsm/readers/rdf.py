@@ -1,4 +1,4 @@
-"""The RDF syntaxes. Oxigraph parses, except for the plain lines of N-Triples, which polars splits."""
+"""The RDF syntaxes. Oxigraph parses them, but polars splits the plain lines of N-Triples."""
 
 import codecs
 import re

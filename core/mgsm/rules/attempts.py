@@ -13,7 +13,7 @@ from mgsm.rules.horn import TEST, Condition, HornRule, OneOf, Pattern
 from mgsm.rules.join import Join
 from mgsm.rules.lowering import lower
 from mgsm.rules.program import Program
-from mgsm.rules.proofs import head_bindings
+from mgsm.rules.prover import head_bindings
 from mgsm.rules.statements import Statement
 from mgsm.rules.swrl import Argument
 from mgsm.rules.swrl_text import atom_text

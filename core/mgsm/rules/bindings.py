@@ -73,7 +73,7 @@ class Bindings:
         return result
 
     def distinct(self) -> "Bindings":
-        """Without repeated rows, which dropping a variable leaves and later joins would multiply."""
+        """Without repeated rows, which dropping a variable leaves and later joins multiply."""
         if self.decoded or (self.encoded and self.height < _WORTH_DEDUPLICATING):
             return self
         match list(self.encoded.values()):

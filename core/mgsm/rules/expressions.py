@@ -62,7 +62,7 @@ def is_data_range(expression: Expression) -> bool:
 
 
 def read(node: str, schema: Schema, depth: int = 0) -> Expression:
-    """The expression that a node stands for. A name stands for itself, unless it is a datatype's."""
+    """The expression that a node stands for. A name, unless a datatype's, stands for itself."""
     if depth > MAX_NESTING:
         raise MalformedError(f"a class expression is circular or nested over {MAX_NESTING} deep")
     if node.startswith("_"):

@@ -92,7 +92,8 @@ def handover(
         *_derived_by(keys, snapshot),
     ]
     warnings = [
-        f"{s.origin}: Pellet lacks a built-in of {s.title}, and was given what the native engine derived from it."
+        f"{s.origin}: Pellet lacks a built-in of {s.title}, "
+        "and was given what the native engine derived from it."
         for s in foreign
     ]
     reads = (*names, *_ALWAYS, *map(class_signature, classes))

@@ -1,4 +1,4 @@
-"""Finds the bindings that satisfy a rule's body, choosing the order of its conditions as it goes."""
+"""Finds the bindings that satisfy a rule's body, ordering its conditions as it goes."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class Join:
         wanted: Collection[Variable],
         first: int | None = None,
     ) -> Bindings:
-        """The values of the wanted variables for which all goals hold. If none, they are unbound."""
+        """The values of the wanted variables for which all goals hold."""
         remaining = list(goals)
         while remaining and bindings.height:
             goal = remaining.pop(self._choose(remaining, bindings) if first is None else first)
@@ -127,7 +127,7 @@ class Join:
         return _FOLLOW if variables(condition) & bindings.variables else _CROSS
 
     def _fan_out(self, goal: Goal, bindings: Bindings) -> float:
-        """How many rows a pattern would give, from a sample. For few rows, subjects are the safer guess."""
+        """How many rows a pattern would give, by a sample. With few rows, go by its subject."""
         pattern, graph = goal
         assert isinstance(pattern, Pattern)
         if bindings.height < _WORTH_SAMPLING:

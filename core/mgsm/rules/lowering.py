@@ -1,4 +1,4 @@
-"""From SWRL rules, with their class expressions, to Horn rules. What has no Horn form is a *gap*."""
+"""From SWRL rules with class expressions to Horn rules. What has no Horn form is a *gap*."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,34 +1,10 @@
-"""Why a fact holds. A proof is rebuilt from the rule and the step that were stored with each fact."""
+"""A proof, and its forms as text and JSON."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
 
-import numpy as np
-import numpy.typing as npt
-
-from mgsm.errors import InputError, ReasoningError
-from mgsm.limits import Limits
-from mgsm.namespaces import MGSM, OWL, RDF, RDFS
 from mgsm.naming import Names
-from mgsm.rules.bindings import Bindings
-from mgsm.rules.horn import TEST, HornRule, Pattern, variables
-from mgsm.rules.join import Join
-from mgsm.rules.program import Program
-from mgsm.rules.statements import Statement, short
-from mgsm.rules.swrl import Argument, Call, Variable
-from mgsm.rules.swrl_text import atom_text
-from mgsm.store.dictionary import Dictionary, Ids
-from mgsm.store.manifest import Origin
-from mgsm.store.runs import NO_IDS, NO_ROWS, Rows, pack
-from mgsm.store.segment import Segment, namespaces_of
-from mgsm.store.snapshot import Snapshot
-from mgsm.terms import Triple, lexical_form
-
-Steps = npt.NDArray[np.int64]
-
-_NEVER = np.iinfo(np.int64).max
-_CONTRADICTIONS_SHOWN = 3
+from mgsm.rules.statements import short
+from mgsm.terms import Triple
 
 
 @dataclass(frozen=True)
@@ -47,6 +23,23 @@ class Step:
     """The built-ins of the rule, with their values."""
     confidence: float | None = None
     """Of a mined rule."""
+
+    @property
+    def reason(self) -> str:
+        places = ", ".join(map(short, self.sources))
+        match self.by:
+            case "stated":
+                return f"stated in {places}"
+            case "pellet":
+                return "concluded by Pellet"
+            case "instance":
+                return "its type is an abstract element"
+            case "rule":
+                confidence = (
+                    "" if self.confidence is None else f", confidence {self.confidence:.3g}"
+                )
+                return f"rule {self.rule}{confidence}, {places}"
+        return f"{self.rule}, {places}" if places else self.rule
 
 
 @dataclass(frozen=True)
@@ -89,224 +82,10 @@ class Proof:
             again = item in shown and bool(step.premises)
             shown.add(item)
             lines.append(
-                f"{branch}{self.names.fact(item)}   [{'see above' if again else _reason(step)}]"
+                f"{branch}{self.names.fact(item)}   [{'see above' if again else step.reason}]"
             )
             children: tuple[Triple | str, ...] = () if again else (*step.premises, *step.tests)
             for position, child in enumerate(reversed(children)):
                 twig, trunk = ("├─ ", "│  ") if position else ("└─ ", "   ")
                 stack.append((child, indent + twig, indent + trunk))
         return "\n".join(lines)
-
-
-def _reason(step: Step) -> str:
-    places = ", ".join(map(short, step.sources))
-    match step.by:
-        case "stated":
-            return f"stated in {places}"
-        case "pellet":
-            return "concluded by Pellet"
-        case "instance":
-            return "its type is an abstract element"
-        case "rule":
-            confidence = "" if step.confidence is None else f", confidence {step.confidence:.3g}"
-            return f"rule {step.rule}{confidence}, {places}"
-    return f"{step.rule}, {places}" if places else step.rule
-
-
-class Prover:
-    def __init__(self, snapshot: Snapshot, program: Program, names: Names, limits: Limits) -> None:
-        self._snapshot = snapshot
-        self._graph = snapshot.graph
-        self._dictionary = snapshot.dictionary
-        self._program = program
-        self._names = names
-        self._join = Join(program.builtins, limits.matches)
-
-    def holds(self, fact: Triple) -> bool:
-        subject, predicate, object = fact
-        ends = self._dictionary.ids(subject), self._dictionary.ids(object)
-        return bool(self._graph.relation(predicate).holds(*ends)[0])
-
-    def prove(self, fact: Triple) -> Proof:
-        if not self.holds(fact):
-            raise InputError(
-                f"{self._names.fact(fact)} is not in the knowledge base",
-                remedy="`mgsm why-not` shows how far each rule got.",
-            )
-        steps: dict[Triple, Step] = {}
-        stack = [fact]
-        while stack:
-            if (current := stack.pop()) not in steps:
-                steps[current] = self._step(current)
-                stack += reversed(steps[current].premises)
-        return Proof(steps, self._names)
-
-    def _step(self, fact: Triple) -> Step:
-        subject, predicate, object = fact
-        sources = self._snapshot.sources_stating(fact)
-        if stated := tuple(s.name for s in sources if s.origin is not Origin.REASONER):
-            return Step(fact, "stated", sources=stated)
-        subjects, objects = self._dictionary.ids(subject), self._dictionary.ids(object)
-        _, classes, ages = self._supports(predicate, subjects, objects)
-        step, key = self._derivation(predicate, subjects, objects)
-        # The earliest support is the one that is sure not to rest on the fact itself.
-        if len(ages) and ages.min() < (step if key else 0 if sources else _NEVER):
-            return self._through_view(fact, self._dictionary.term(int(classes[ages.argmin()])))
-        if key:
-            return self._through_rule(fact, key, step)
-        return Step(fact, "pellet", sources=tuple(source.name for source in sources))
-
-    def _through_view(self, fact: Triple, class_: str) -> Step:
-        subject, predicate, object = fact
-        premises = ((subject, RDF.type, class_),)
-        if predicate == MGSM.instanceOf:
-            return Step(fact, "instance", premises=premises)
-        chain = self._snapshot.hierarchy.path(class_, object)
-        links = (
-            (a, p, b)
-            for low, high in pairwise(chain)
-            for a, p, b in (
-                (low, RDFS.subClassOf, high),
-                (low, OWL.equivalentClass, high),
-                (high, OWL.equivalentClass, low),
-            )
-        )
-        sources = dict.fromkeys(
-            s.name for link in links for s in self._snapshot.sources_stating(link)
-        )
-        return Step(fact, "subclass", " ⊑ ".join(map(self._names, chain)), tuple(sources), premises)
-
-    def _through_rule(self, fact: Triple, key: str, step: int) -> Step:
-        if key not in self._program.by_key:
-            raise ReasoningError(
-                "the stored inferences are of another version's rules", remedy="Run `mgsm reason`."
-            )
-        rule = self._program.by_key[key]
-        horn = rule.horn
-        for start in head_bindings(horn, fact, self._dictionary):
-            goals = [(condition, self._graph) for condition in horn.body]
-            found = self._join.solve(goals, start, variables(*horn.body))
-            if not found.height:
-                continue
-            ages = np.zeros(found.height, np.int64)
-            for pattern in horn.patterns:
-                ages = np.maximum(ages, self._ages(pattern, found))
-            if ages.min() < step:
-                return self._instance(fact, horn, rule.statement, found, int(ages.argmin()))
-        raise ReasoningError(
-            f"{rule.statement.title} no longer gives {self._names.fact(fact)}",
-            remedy="Run `mgsm reason`.",
-        )
-
-    def _instance(
-        self, fact: Triple, horn: HornRule, statement: Statement, found: Bindings, row: int
-    ) -> Step:
-        one = found.extend(np.array([row]), found.variables)
-        values: dict[Argument, str] = {
-            v: self._dictionary.term(int(one.ids(v)[0])) for v in one.variables
-        }
-
-        def value(argument: Argument) -> str:
-            return values.get(argument, str(argument))
-
-        premises = tuple(
-            (value(p.subject), value(p.predicate), value(p.object)) for p in horn.patterns
-        )
-        calls = (c for c in horn.body if isinstance(c, Call) and c.builtin not in TEST)
-        tests = tuple(atom_text(call, lambda a: self._names(value(a))) for call in calls)
-        place = statement.location if statement.source else None
-        by = "rule" if statement.rule else "axiom"
-        return Step(
-            fact,
-            by,
-            statement.name or statement.text,
-            (place,) if place else (),
-            premises,
-            tests,
-            statement.confidence,
-        )
-
-    def _ages(self, pattern: Pattern, found: Bindings) -> Steps:
-        """For each row, the step at which a premise first held."""
-        subjects, predicates, objects = map(found.ids, pattern.arguments)
-        ages = np.empty(found.height, np.int64)
-        for number in set(predicates.tolist()):
-            predicate, rows = self._dictionary.term(number), np.flatnonzero(predicates == number)
-            ages[rows] = self._stored_ages(predicate, subjects[rows], objects[rows])
-            supported, _, supports = self._supports(predicate, subjects[rows], objects[rows])
-            np.minimum.at(ages, rows[supported], supports)
-        return ages
-
-    def _supports(self, predicate: str, subjects: Ids, objects: Ids) -> tuple[Rows, Ids, Steps]:
-        """The stored types that put some facts into a view: each one's fact, class and step."""
-        if predicate not in (RDF.type, MGSM.instanceOf):
-            return NO_ROWS, NO_IDS, np.zeros(0, np.int64)
-        hierarchy = self._snapshot.hierarchy
-        rows, classes = self._graph.stored(RDF.type).objects_of(subjects)
-        if predicate == RDF.type:
-            fits = (classes != objects[rows]) & hierarchy.ancestors.contains(
-                pack(classes, objects[rows])
-            )
-        else:
-            fits = (classes == objects[rows]) & np.isin(classes, hierarchy.abstract_elements)
-        rows, classes = rows[fits], classes[fits]
-        return rows, classes, self._stored_ages(RDF.type, subjects[rows], classes)
-
-    def _stored_ages(self, predicate: str, subjects: Ids, objects: Ids) -> Steps:
-        """The step of each fact that a rule derived, 0 for a source's, and `_NEVER` for the rest."""
-        ages = np.where(self._graph.stored(predicate).holds(subjects, objects), 0, _NEVER)
-        for segment in self._inferences(predicate, subjects):
-            rows, steps, _ = segment.derivations(predicate, pack(subjects, objects))
-            ages[rows] = steps
-        return ages
-
-    def _derivation(self, predicate: str, subject: Ids, object: Ids) -> tuple[int, str]:
-        for segment in self._inferences(predicate, subject):
-            rows, steps, rules = segment.derivations(predicate, pack(subject, object))
-            if len(rows):
-                return int(steps[0]), segment.summary.rules[rules[0]]
-        return 0, ""
-
-    def _inferences(self, predicate: str, subjects: Ids) -> list[Segment]:
-        holders = [s for s in self._snapshot.inferences if predicate in s.summary.predicates]
-        if len(holders) <= 4:
-            return holders
-        namespaces = namespaces_of(self._dictionary.decode(subjects))
-        return [segment for segment in holders if segment.summary.may_hold(namespaces)]
-
-
-def head_bindings(horn: HornRule, fact: Triple, dictionary: Dictionary) -> Iterator[Bindings]:
-    """The values that a rule's variables must have for it to give a fact, for each way it can."""
-    for pattern in horn.head:
-        values: dict[Argument, str] = {}
-        pairs = zip(pattern.arguments, fact, strict=True)
-        if all(
-            term == (a if isinstance(a, str) else values.setdefault(a, term)) for a, term in pairs
-        ):
-            yield Bindings(
-                dictionary,
-                1,
-                {v: dictionary.ids(t) for v, t in values.items() if isinstance(v, Variable)},
-            )
-
-
-def inconsistency(snapshot: Snapshot, program: Program, names: Names, limits: Limits) -> str:
-    """The first contradictions in words, each with the stated facts that cause it."""
-    graph = snapshot.graph
-    violations = graph.frame(graph.scan(predicates=[MGSM.violates]))
-    prover = Prover(snapshot, program, names, limits)
-    lines = ["the knowledge base is inconsistent"]
-    examples = violations.sort("object", "subject").unique(
-        "object", keep="first", maintain_order=True
-    )
-    for fact in examples.head(_CONTRADICTIONS_SHOWN).iter_rows():
-        lines.append(f"  {names(fact[0])} violates {lexical_form(fact[2])}, because")
-        lines += [
-            f"    {names.fact(leaf.fact)}   [{_reason(leaf)}]"
-            for leaf in prover.prove(fact).leaves()
-        ]
-    if (more := violations.height - min(examples.height, _CONTRADICTIONS_SHOWN)) > 0:
-        lines.append(
-            f"  and {more:,} more: SELECT * {{ ?node mgsm:violates ?axiom }} lists them, and `mgsm why` explains each"
-        )
-    return "\n".join(lines)

@@ -181,7 +181,10 @@ class _Reader:
             if unbound := [
                 str(a) for a in atom.arguments if isinstance(a, Variable) and a not in bound
             ]:
-                problem = f"nothing in the body gives {' or '.join(unbound)} a value, which {atom_text(atom, name)} needs"
+                problem = (
+                    f"nothing in the body gives {' or '.join(unbound)} a value, "
+                    f"which {atom_text(atom, name)} needs"
+                )
                 raise refuse(
                     problem,
                     "Check the spelling, or add a class or property atom with that variable.",

@@ -54,7 +54,10 @@ def answer(
     except UnfamiliarError:
         plan = _Plan(query, list(snapshot.graph.scan()), True, dataset)
     if (size := sum(len(run) for _, run in plan.facts)) > limits.slice:
-        remedy = "Name a class, a predicate or a node in its patterns, use `mgsm export`, or raise MGSM_MAX_SLICE."
+        remedy = (
+            "Name a class, a predicate or a node in its patterns, "
+            "use `mgsm export`, or raise MGSM_MAX_SLICE."
+        )
         raise QueryError(
             f"this query needs {size:,} facts in memory, over the limit of {limits.slice:,}",
             remedy=remedy,

@@ -19,7 +19,7 @@ Node = str
 
 @dataclass(frozen=True)
 class Path:
-    """A property path. ``operator`` is one of ``^ / | * + ?``, or ``!`` for any predicate at all."""
+    """A property path. ``operator`` is one of ``^ / | * + ?``, or ``!`` for any predicate."""
 
     operator: str
     operands: tuple["Path | Node", ...] = ()

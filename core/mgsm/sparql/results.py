@@ -91,18 +91,18 @@ class Result:
         )
 
     def rows(self) -> list[dict[str, Any]]:
-        """Each row by variable: numbers, booleans and dates as such, and IRIs and the rest as text."""
+        """Each row by variable: numbers, booleans and dates as such, and the rest as text."""
         return [
             {name: term and value(term) for name, term in row.items()}
             for row in self.terms.iter_rows(named=True)
         ]
 
     def to_polars(self) -> pl.DataFrame:
-        """A column whose values are all numbers, booleans or dates has that type. Others are text."""
+        """A column of only numbers, booleans or dates has that type. Others are text."""
         return pl.DataFrame([_typed(column) for column in self.terms])
 
     def serialize(self, format: str) -> bytes:
-        """Solutions as ``csv``, ``tsv``, ``json`` or ``xml``; triples in those or in an RDF syntax."""
+        """Solutions as ``csv``, ``tsv``, ``json`` or ``xml``; triples also in an RDF syntax."""
         if format in SOLUTION_FORMATS:
             text = _tsv(self.terms.rename("?{}".format)) if self.form == "triples" else self.text
             parsed = ox.parse_query_results(text, ox.QueryResultsFormat.TSV)

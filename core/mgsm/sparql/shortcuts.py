@@ -1,4 +1,4 @@
-"""Everyone's first queries ask for one pattern with a LIMIT, or for a count. They need no big slice."""
+"""Everyone's first queries are one pattern with a LIMIT, or a count. They need no big slice."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -48,7 +48,7 @@ def first(facts: Iterable[tuple[str, Run]], rows: int) -> Iterator[tuple[str, Ru
 def counted(
     outline: Outline, link: Link, facts: Iterable[tuple[str, Run]], dictionary: Dictionary
 ) -> str | None:
-    """For a count or the distinct values of one variable, a query that holds its answer as VALUES."""
+    """For a count, or one variable's distinct values, a query with its answer as VALUES."""
     head, tail = " ".join(outline.head), "".join(f" {token}" for token in outline.tail)
     nodes = [link.subject, str(link.path), link.object]
     count = _COUNT.search(head)

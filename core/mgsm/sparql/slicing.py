@@ -44,7 +44,7 @@ class Slicer:
         return [(predicate, Run.union(runs)) for predicate, runs in self._found.items()]
 
     def cut(self, group: Group, outer: Domains) -> Domains:
-        """Collect what a group can match, given what its surroundings allow. Returns its domains."""
+        """Collect what a group can match, within the outer domains, and return its own."""
         domains = {name: ids for name, ids in outer.items() if name in group.bound()}
         for name, column in group.values:
             _narrow(
@@ -126,7 +126,7 @@ class Slicer:
 
     def _cut_path(self, link: Link, path: Path, domains: Domains) -> None:
         subjects, objects = (self._domain(node, domains) for node in (link.subject, link.object))
-        # Towards a constant such as a root class, most of the graph may lead; from a variable, little.
+        # Forwards if possible: backwards from a root class, a path reaches most of the graph.
         forward = subjects is not None or objects is None
         start, end = (subjects, link.object) if forward else (objects, link.subject)
         if _can_be_empty(path):
@@ -138,7 +138,7 @@ class Slicer:
             _narrow(domains, end, reached)
 
     def _follow(self, path: Path | Node, start: Ids | None, *, forward: bool) -> Ids | None:
-        """Collect the facts along a path, and return the nodes that it reaches. None is any node."""
+        """Collect the facts along a path, and return the nodes reached. None is any node."""
         match path:
             case str():
                 ends = (start, None) if forward else (None, start)

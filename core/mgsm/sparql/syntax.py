@@ -75,7 +75,7 @@ def _explained(error: str, query: str, syntax: str, prefixes: Mapping[str, str])
             line=syntax.count("\n", 0, unknown.start()) + 1,
             remedy=remedy,
         )
-    # The parser lists the alternatives that it tried. Only its whole sentences tell a user anything.
+    # The parser lists the alternatives that it tried. Only its sentences tell a user anything.
     reasons = re.findall(r"[A-Z][A-Za-z*]*(?: [\w*'()/-]+){3,}", expected)
     unclosed = [
         left for left, right in ("{}", "()", "[]") if syntax.count(left) > syntax.count(right)

@@ -82,7 +82,7 @@ def _encode(frame: pl.DataFrame | pl.LazyFrame, dictionary: Dictionary) -> pl.Da
 
 
 def _distinct(facts: pl.DataFrame) -> pl.DataFrame:
-    """Each fact once, grouped by predicate. Sorting pairs is many times quicker than hashing rows."""
+    """Each fact once, grouped by predicate. Sorting pairs is far quicker than hashing rows."""
     if "graph" in facts.columns:
         return facts.unique().sort(facts.select("predicate", pl.exclude("predicate")).columns)
     predicates, groups = factorize(facts["predicate"].to_numpy())

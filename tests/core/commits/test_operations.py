@@ -49,7 +49,8 @@ def test_each_source_is_a_named_graph_with_its_provenance(kb, write):
     file = write("my part.ttl", ":a :size 9 .")
     kb.add(file)
     [row] = kb.query("""SELECT * { GRAPH ?g { :a :size 9 } ?g a prov:Entity ; mgsm:path ?path ;
-        mgsm:sha256 ?hash ; prov:generatedAtTime ?time ; prov:wasGeneratedBy/mgsm:plugin ?plugin }""")
+        mgsm:sha256 ?hash ; prov:generatedAtTime ?time ;
+        prov:wasGeneratedBy/mgsm:plugin ?plugin }""")
     assert (row["g"], row["path"], row["plugin"]) == (file.as_uri(), str(file), "mgsm")
     assert len(row["hash"]) == 64
     assert row["time"].tzinfo

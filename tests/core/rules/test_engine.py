@@ -116,7 +116,10 @@ def test_a_runaway_rule_is_stopped_and_named_and_changes_nothing(
 def test_disabled_rules_and_sqwrl_queries_are_listed_and_the_rest_runs(kb, write):
     atom = "([ a swrl:ClassAtom ; swrl:classPredicate :{} ; swrl:argument1 :x ])".format
     switch = "<http://swrl.stanford.edu/ontologies/3.3/swrla.owl#isRuleEnabled>"
-    off = f":x a swrl:Variable . :off a swrl:Imp ; {switch} false ; swrl:body {atom('A')} ; swrl:head {atom('B')} ."
+    off = (
+        f":x a swrl:Variable . :off a swrl:Imp ; {switch} false ; "
+        f"swrl:body {atom('A')} ; swrl:head {atom('B')} ."
+    )
     report = kb.add(
         write("a.ttl", f":a a :A . {off}"),
         write("r.swrl", "ask: :A(?x) -> sqwrl:select(?x)\non: :A(?x) -> :C(?x)"),

@@ -9,7 +9,10 @@ def on(property_, rest):
 
 
 SAME = {":m owl:sameAs :n", ":n owl:sameAs :m"}
-SMALL = "[ a rdfs:Datatype ; owl:onDatatype xsd:integer ; owl:withRestrictions ([ xsd:maxExclusive 3 ]) ]"
+SMALL = (
+    "[ a rdfs:Datatype ; owl:onDatatype xsd:integer ; "
+    "owl:withRestrictions ([ xsd:maxExclusive 3 ]) ]"
+)
 
 
 @pytest.mark.parametrize(
@@ -112,8 +115,14 @@ def test_an_inconsistency_is_reported_with_the_facts_that_cause_it(kb, write, ax
 
 
 def test_what_rl_cannot_cover_is_named_then_handed_to_pellet_and_withdrawn_when_stale(kb, write):
-    axioms = ":A rdfs:subClassOf [ owl:unionOf (:B :C) ] . :B rdfs:subClassOf :D . :C rdfs:subClassOf :D ."
-    later = ':D(?x) ^ swrlb:addDayTimeDurationToDate(?d, "2027-01-01"^^xsd:date, "P1D"^^xsd:dayTimeDuration) -> :due(?x, ?d)'
+    axioms = (
+        ":A rdfs:subClassOf [ owl:unionOf (:B :C) ] . "
+        ":B rdfs:subClassOf :D . :C rdfs:subClassOf :D ."
+    )
+    later = (
+        ':D(?x) ^ swrlb:addDayTimeDurationToDate(?d, "2027-01-01"^^xsd:date,'
+        ' "P1D"^^xsd:dayTimeDuration) -> :due(?x, ?d)'
+    )
     [warning] = kb.add(
         write("o.ttl", axioms), write("a.ttl", ":a a :A ."), write("r.swrl", later)
     ).warnings

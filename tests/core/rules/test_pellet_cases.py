@@ -10,7 +10,7 @@ from tests.conftest import SHARED_DATA
 PREMISES = sorted(SHARED_DATA.glob("swrl/cases/*-premise.*"))
 
 NOT_HORN = {
-    "dataProperties-005": "each of three individuals has three r, so it has all, which takes counting",
+    "dataProperties-005": "each of three individuals has three r, which takes counting",
     "equalities-005": "every individual has an r that is i or j, which takes reasoning by cases",
 }
 

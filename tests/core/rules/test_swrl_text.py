@@ -10,9 +10,11 @@ from tests.graphs import EX, exported, inferences
 KNOWN = {**PREFIXES, "": str(EX), "ex": str(EX)}
 RULES = r"""
 first: :A(?x) ^ :p(?x, ?y) ^ swrlb:lessThan(?y, -1.5) -> :B(?x) ^ :q(?x, "a \"b\" # c"@en) .
-"with spaces": (:A and (not (:p some xsd:integer[>= 1, < 9])))(?x) -> (:p only (:B or {:a, :b}))(?x) .
+"with spaces": (:A and (not (:p some xsd:integer[>= 1, < 9])))(?x)
+    -> (:p only (:B or {:a, :b}))(?x) .
 (:p min 2 :A)(?x) ^ (inverse :p)(?x, ?y) ^ owl:differentFrom(?x, ?y) -> owl:sameAs(?x, :a) .
-last: :p(?x, ?y) ^ xsd:double(?y) ^ (:p value 1)(?x) ^ (:q Self)(?x) -> (:q max 1)(?x) ^ :q(?x, true) .
+last: :p(?x, ?y) ^ xsd:double(?y) ^ (:p value 1)(?x) ^ (:q Self)(?x)
+    -> (:q max 1)(?x) ^ :q(?x, true) .
 """
 
 
@@ -25,7 +27,8 @@ def parsed(text):
     [
         "r: ex:A(?x) ∧ ex:p(?x,?y) ∧ swrlb:lessThan(?y,3) → ex:B(?x)",
         "r: A(?x), p(?x, ?y), lessThan(?y, 3) -> B(?x) .",
-        "# note\r\nr:\r\n  :A(?x) # why\r\n  ^ :p(?x, ?y)\r\n  ^ swrlb:lessThan(?y, 3)\r\n  -> :B(?x)\r\n",
+        "# note\r\nr:\r\n  :A(?x) # why\r\n  ^ :p(?x, ?y)\r\n"
+        "  ^ swrlb:lessThan(?y, 3)\r\n  -> :B(?x)\r\n",
         "PREFIX e: <http://example.org/>\nr: e:A(?x)^e:p(?x,?y)^swrlb:lessThan(?y,3)-><http://example.org/B>(?x)",
         'r: :A(?x) ^ :p(?x, ?y) ^ swrlb:lessThan(?y, "3"^^xsd:integer) -> :B(?x)',
     ],

@@ -85,7 +85,8 @@ def test_a_bad_query_is_explained(parts, query, message):
 
 def test_a_name_may_contain_the_word_service(parts):
     assert parts.query(
-        'PREFIX service: <urn:s#> SELECT ?service { BIND ("SERVICE <x> {}" AS ?service) OPTIONAL { ?s service:service ?o } }'
+        'PREFIX service: <urn:s#> SELECT ?service { BIND ("SERVICE <x> {}" AS ?service) '
+        "OPTIONAL { ?s service:service ?o } }"
     ).rows() == [{"service": "SERVICE <x> {}"}]
 
 
