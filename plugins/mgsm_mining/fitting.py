@@ -1,0 +1,69 @@
+"""From a sequence of steps to a typed path: classes as general as the examples allow."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mgsm_mining.graph import ANY, Graph
+from mgsm_mining.paths import NO_PAIRS, HubError, Pairs, Path, Steps, distinct
+from mgsm_mining.scoring import Scorer
+from mgsm_mining.walks import Walks, walks_along
+
+# Narrow classes can make any coincidence look right, so each must be paid for in merit.
+_NARROWING_COST = 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    path: Path
+    walks: Walks
+    """The walks along it that are examples."""
+    gain: float
+    """The merit that it adds, less the cost of its narrowed classes."""
+
+
+def fit(scorer: Scorer, steps: Steps, known: Pairs = NO_PAIRS, caution: float = 1.0) -> Fit | None:
+    """The typing of some steps that adds most to the answers that are ``known``, if any adds."""
+    graph = scorer.graph
+    unexplained = np.setdiff1d(scorer.examples, known, assume_unique=True)
+    try:
+        walks = walks_along(graph, unexplained, steps, scorer.limit)
+    except HubError:
+        return None
+    if not len(walks):
+        return None
+    shared = [graph.shared_classes(nodes) for nodes in walks.T]
+    general = Path(steps, tuple(classes[min(1, len(classes) - 1)] for classes in shared))
+    before = scorer.merit(known, caution)
+
+    def gain(path: Path) -> float:
+        if (answers := scorer.answers(path)) is None:
+            return -np.inf
+        # The object's class is free: the examples show it directly.
+        narrowed = sum(map(int.__ne__, path.classes[:-1], general.classes))
+        merit = scorer.merit(distinct(np.concatenate([known, answers])), caution)
+        return merit - before - _NARROWING_COST * narrowed
+
+    best = general
+    if scorer.score(general).confidence < 1:
+        options = _options(graph, walks, general)
+        path = Path(steps, tuple(classes[-1] for classes in options))
+        if gain(path) + _NARROWING_COST * len(steps) > 0:
+            for position in reversed(range(len(options))):
+                path = max((path.typed(position, c) for c in options[position]), key=gain)
+            best = max(general, path, key=gain)
+    if gain(best) <= 0:
+        return None
+    kept = [graph.is_a(nodes, class_) for nodes, class_ in zip(walks.T, best.classes, strict=True)]
+    return Fit(best, walks[np.all(kept, axis=0)], gain(best))
+
+
+def _options(graph: Graph, walks: Walks, general: Path) -> list[list[int]]:
+    """For each node of the most usual walk, its classes from general to specific."""
+    _, first, counts = np.unique(graph.kinds[walks], axis=0, return_index=True, return_counts=True)
+    usual = walks[first[counts.argmax()]]
+    options = []
+    for position, widest in enumerate(general.classes):
+        classes = graph.shared_classes(usual[position : position + 1])
+        options.append([widest, *(class_ for class_ in classes if class_ not in (ANY, widest))])
+    return options
