@@ -66,6 +66,12 @@ def axiom_triples(schema: Schema) -> Iterator[tuple[Triple, Source]]:
 def _is_axiom(subject: str, predicate: str, object: str, schema: Schema) -> bool:
     if predicate == RDF.type:
         return object in _CHARACTERISTICS or object in _GROUPS or object.startswith("_")
+    if predicate in (RDFS.domain, RDFS.range):  # Those of an annotation mean nothing in OWL.
+        kinds = schema.objects(subject, RDF.type)
+        return OWL.AnnotationProperty not in kinds or not {
+            OWL.ObjectProperty,
+            OWL.DatatypeProperty,
+        }.isdisjoint(kinds)
     if predicate in _DEFINITIONS or predicate == OWL.inverseOf:
         return not subject.startswith("_")
     if predicate in (RDFS.subClassOf, OWL.equivalentClass):

@@ -34,6 +34,8 @@ class Step:
                 return "concluded by Pellet"
             case "instance":
                 return "its type is an abstract element"
+            case "rule" if self.confidence is not None:
+                return f"rule {self.rule}, confidence {self.confidence:.3g}, {places}"
             case "rule":
                 confidence = (
                     "" if self.confidence is None else f", confidence {self.confidence:.3g}"

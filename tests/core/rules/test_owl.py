@@ -23,6 +23,7 @@ SMALL = (
             ":a a :A . :b a :B",
             {":a a :B", ":a a :C", ":b a :A", ":b a :C"},
         ),
+        (":p a owl:AnnotationProperty ; rdfs:domain :A ; rdfs:range xsd:date", ":a :p 1", set()),
         (":p owl:equivalentProperty :q", ":a :q :b", {":a :p :b"}),
         (":p rdfs:subPropertyOf [ owl:inverseOf :q ]", ":a :p :b", {":b :q :a"}),
         (
