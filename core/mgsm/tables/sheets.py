@@ -13,7 +13,7 @@ from mgsm.files import decode
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SEPARATORS = [",", ";", "\t", "|"]
 _SAMPLE_LINES = 200
-_PADDING = " \t\r\n\0\u200b\ufeff\u3000"
+_PADDING = " \t\r\n\u200b\ufeff\u3000"
 
 
 class Row(NamedTuple):
@@ -59,7 +59,7 @@ def _filled(rows: Iterable[Row]) -> list[Row]:
 def _records(text: str) -> Iterator[Row]:
     import clevercsv
 
-    lines = io.StringIO(text, newline=None).readlines()
+    lines = io.StringIO(text.replace("\0", ""), newline=None).readlines()
     dialect = clevercsv.Detector().detect("".join(lines[:_SAMPLE_LINES]), delimiters=_SEPARATORS)
     # Only the separator is taken: apostrophes and backslashes in a plant's tables are text.
     separator = (dialect and dialect.delimiter) or ","

@@ -33,6 +33,7 @@ def workbook(path, **sheets):
         "part,price\n00123,1.5\nO'Ring,20\n",
         "part;price\r\n00123;1,5\r\nO'Ring;20\r\n;\r\n",
         "part\tprice\r00123\t1.5\rO'Ring\t20",
+        "part,price\n00123\0\0,1.5\nO'Ring,20\n",
         "sep=|\npart|price\n00123|1.5\nO'Ring|20\n",
         '"part", "price"\n"00123", "1.5"\n"O\'Ring", "20"\n',
         "Price list, 2026\n\nPRICE (EUR);Colour;Part_Number \n1,5;red;00123\n20;;O'Ring\n",
