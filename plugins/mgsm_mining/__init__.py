@@ -1,15 +1,47 @@
-"""Rule mining: readable SWRL rules from a few examples."""
+"""Rule mining: readable SWRL rules from a few examples, and links that rules suggest."""
 
 from __future__ import annotations
 
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import mgsm
 from mgsm_mining.namespaces import PLUGIN, PREFIXES
 
+if TYPE_CHECKING:
+    import click
+
+    from mgsm_mining.landing import MinedRule
+    from mgsm_mining.mining import Mined, mine
+    from mgsm_mining.review import accept, export_rules, list_rules, reject
+
+__all__ = ["Mined", "MinedRule", "accept", "export_rules", "list_rules", "mine", "reject"]
+
 _KNOWLEDGE = Path(__file__).parent / "knowledge"
+
+# Loading a plugin must load neither polars nor torch, so these are imported when first used.
+_DEFERRED = {
+    "MinedRule": "landing",
+    **dict.fromkeys(["Mined", "mine"], "mining"),
+    **dict.fromkeys(["accept", "export_rules", "list_rules", "reject"], "review"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _DEFERRED:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_DEFERRED[name]}"), name)
 
 
 @mgsm.hookimpl
 def mgsm_vocabularies() -> list[mgsm.Vocabulary]:
     return [mgsm.Vocabulary(PLUGIN, PREFIXES, files=[_KNOWLEDGE / "mining.ttl"], on_demand=True)]
+
+
+@mgsm.hookimpl
+def mgsm_commands() -> list[click.Command]:
+    from mgsm_mining.commands import mine, mined
+
+    return [mine, mined]

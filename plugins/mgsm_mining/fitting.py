@@ -9,9 +9,6 @@ from mgsm_mining.paths import NO_PAIRS, HubError, Pairs, Path, Steps, distinct
 from mgsm_mining.scoring import Scorer
 from mgsm_mining.walks import Walks, walks_along
 
-# Narrow classes can make any coincidence look right, so each must be paid for in merit.
-_NARROWING_COST = 0.75
-
 
 @dataclass(frozen=True, eq=False)
 class Fit:
@@ -35,6 +32,9 @@ def fit(scorer: Scorer, steps: Steps, known: Pairs = NO_PAIRS, caution: float = 
     shared = [graph.shared_classes(nodes) for nodes in walks.T]
     general = Path(steps, tuple(classes[min(1, len(classes) - 1)] for classes in shared))
     before = scorer.merit(known, caution)
+    # A narrow class can hide a wrong example or dress up a coincidence, so it must win more merit
+    # than chance would: the greatest standard deviation of a count of the subjects.
+    cost = len(scorer.subjects) ** 0.5 / 2
 
     def gain(path: Path) -> float:
         if (answers := scorer.answers(path)) is None:
@@ -42,13 +42,13 @@ def fit(scorer: Scorer, steps: Steps, known: Pairs = NO_PAIRS, caution: float = 
         # The object's class is free: the examples show it directly.
         narrowed = sum(map(int.__ne__, path.classes[:-1], general.classes))
         merit = scorer.merit(distinct(np.concatenate([known, answers])), caution)
-        return merit - before - _NARROWING_COST * narrowed
+        return merit - before - cost * narrowed
 
     best = general
     if scorer.score(general).confidence < 1:
         options = _options(graph, walks, general)
         path = Path(steps, tuple(classes[-1] for classes in options))
-        if gain(path) + _NARROWING_COST * len(steps) > 0:
+        if gain(path) + cost * len(steps) > 0:
             for position in reversed(range(len(options))):
                 path = max((path.typed(position, c) for c in options[position]), key=gain)
             best = max(general, path, key=gain)

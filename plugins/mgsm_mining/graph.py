@@ -60,7 +60,7 @@ class Graph:
         """The node of each term, or -1."""
         return _positions(pl.Series(list(terms), dtype=pl.String), self.terms)
 
-    def follow(self, nodes: Ids, step: int) -> tuple[Ids, Ids]:
+    def follow(self, nodes: Ids, step: int | Ids) -> tuple[Ids, Ids]:
         """For each edge of one step from some nodes: its source's index, and its target."""
         rows, edges = ranges(*self._span(nodes, step))
         return rows, self.targets[edges]
@@ -69,6 +69,10 @@ class Graph:
         """How many edges of a step leave each node."""
         start, stop = self._span(nodes, steps)
         return stop - start
+
+    def degree(self, nodes: Ids) -> Ids:
+        """How many edges each node has, in either direction."""
+        return self._span(nodes, self.step_count - 1)[1] - self._span(nodes, 0)[0]
 
     def choices(self, nodes: Ids) -> tuple[Ids, Ids]:
         """For each step that can be taken from some nodes: the node's index, and the step."""
@@ -84,9 +88,19 @@ class Graph:
         shared = self.membership[:, np.unique(self.kinds[nodes])].all(axis=1)
         return [int(class_) for class_ in np.flatnonzero(shared)]
 
+    def includes(self, class_: int, other: int) -> bool:
+        """Whether one class holds every node of another."""
+        return bool((self.membership[class_] >= self.membership[other]).all())
+
     def sources(self, step: int) -> Ids:
         """The nodes from which a step can be taken."""
-        return self._choices[self._choices % self.step_count == step] // self.step_count
+        return self._sources[step]
+
+    @cached_property
+    def _sources(self) -> list[Ids]:
+        nodes, steps = np.divmod(self._choices, self.step_count)
+        ends = np.bincount(steps, minlength=self.step_count).cumsum()
+        return np.split(nodes[np.argsort(steps.astype(np.int32), kind="stable")], ends[:-1])
 
     @cached_property
     def _choices(self) -> Ids:

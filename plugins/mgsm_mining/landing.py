@@ -13,6 +13,7 @@ from mgsm import terms
 from mgsm.namespaces import MGSM, PROV, RDF
 from mgsm.terms import Triple, literal
 from mgsm_mining.namespaces import MINING, PLUGIN
+from mgsm_mining.swrl import declarations
 
 _RULES_FILE = "rules.json"
 
@@ -27,7 +28,8 @@ class MinedRule:
     property: str
     """What was mined."""
     support: int
-    confidence: float
+    confidence: float | None
+    """None if there was nothing to score it against."""
     active: bool = True
     """A rule that is not active is a proposal, and infers nothing."""
     examples: Sequence[tuple[str, str]] = ()
@@ -36,15 +38,29 @@ class MinedRule:
     """The predicates that it follows."""
     helper: str | None = None
     """The property that it concludes, if that is only a stage on the way to ``property``."""
+    answers: int | None = None
+    """How many answers it gives for the examples' subjects, of which ``support`` are right."""
+    reviewed: bool = False
+    """Whether the user, and not the threshold, decided if it is active."""
+
+    def status(self) -> str:
+        return "active" if self.active else "rejected" if self.reviewed else "proposed"
+
+    def named_text(self) -> str:
+        return f"{self.name if self.name.isidentifier() else literal(self.name)}: {self.text}"
 
 
 def as_run(
     name: str,
     rules: Sequence[MinedRule],
     parameters: Mapping[str, str],
-    inputs: Sequence[str | Path] = (),
+    inputs: Sequence[str | Path] | Mapping[str, str] = (),
+    prefixes: Mapping[str, str] | None = None,
 ) -> mgsm.Run:
-    """The rules as a run for `KnowledgeBase.record`. `mgsm mined` then lists them."""
+    """The rules as a run for `KnowledgeBase.record`. `mgsm mined` then lists them.
+
+    ``prefixes`` are those that the rules were written with, if not the knowledge base's own.
+    """
     nodes = [f"<urn:mgsm:rule:{quote(name, safe=':')}:{quote(rule.name)}>" for rule in rules]
     facts = {
         fact for node, rule in zip(nodes, rules, strict=True) for fact in _about(node, rule, name)
@@ -54,7 +70,9 @@ def as_run(
         PLUGIN,
         [terms.frame(sorted(facts))],
         [
-            mgsm.Rule(node, f"{literal(rule.name)}: {rule.text}", rule.active)
+            mgsm.Rule(
+                node, declarations(rule.text, prefixes or {}) + rule.named_text(), rule.active
+            )
             for node, rule in zip(nodes, rules, strict=True)
         ],
         parameters,
@@ -77,7 +95,10 @@ def _about(node: str, rule: MinedRule, run: str) -> Iterator[Triple]:
     yield node, RDF.type, MINING.MinedRule
     yield node, MINING.property, rule.property
     yield node, MINING.support, literal(rule.support)
-    yield node, MGSM.confidence, literal(rule.confidence)
+    if rule.answers is not None:
+        yield node, MINING.answers, literal(rule.answers)
+    if rule.confidence is not None:
+        yield node, MGSM.confidence, literal(rule.confidence)
     yield node, PROV.wasDerivedFrom, terms.run(run)
     # The core takes an undeclared term under one of its own prefixes for a misspelling.
     for property in rule.property, rule.helper:

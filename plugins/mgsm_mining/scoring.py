@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mgsm_mining.graph import Graph, Ids
-from mgsm_mining.paths import HubError, Pairs, Path, distinct, pack, traverse, unpack
+from mgsm_mining.paths import HubError, Pairs, Path, Steps, distinct, pack, traverse, unpack
 
 
 @dataclass(frozen=True)
@@ -46,15 +46,21 @@ class Scorer:
         self.limit = 20_000 + 100 * len(self.examples)
         """A path that crosses more edges than this in one step is given up as running via a hub."""
         self._answers: dict[Path, Pairs | None] = {}
+        self._evaluated: set[Steps] = set()
 
     @property
     def evaluations(self) -> int:
         """How many different sequences of steps have been evaluated, however they were typed."""
-        return len({path.steps for path in self._answers})
+        return len(self._evaluated)
+
+    def count(self, steps: Steps) -> None:
+        """Counts a sequence of steps that a method followed by itself."""
+        self._evaluated.add(steps)
 
     def answers(self, path: Path) -> Pairs | None:
         """What a path gives for the examples' subjects, or None if it runs via a hub."""
         if path not in self._answers:
+            self.count(path.steps)
             try:
                 self._answers[path] = traverse(self.graph, self.start, path, self.limit)
             except HubError:
@@ -77,9 +83,14 @@ class Scorer:
         Each subject counts for at most one either way, so that neither a subject with a hundred
         objects nor a wrong example can outvote the rest. ``caution`` weighs the wrong answers.
         """
-        right, given = (
-            np.bincount(self.subjects.searchsorted(pairs >> 32), minlength=len(self.subjects))
-            for pairs in (self.right(answers), answers)
-        )
-        wrong = given - right
+        right = self._by_subject(self.right(answers))
+        wrong = self._by_subject(answers) - right
         return float(((right - caution * wrong) / np.maximum(self.object_counts, wrong)).sum())
+
+    def confidence(self, answers: Pairs) -> float:
+        """PCA confidence with every answered subject given the same weight, as in `merit`."""
+        right, given = self._by_subject(self.right(answers)), self._by_subject(answers)
+        return float((right[given > 0] / given[given > 0]).mean()) if len(answers) else 0.0
+
+    def _by_subject(self, pairs: Pairs) -> Ids:
+        return np.bincount(self.subjects.searchsorted(pairs >> 32), minlength=len(self.subjects))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from mgsm.namespaces import MGSM
 from mgsm_mining.graph import ANY, Graph
@@ -15,7 +15,12 @@ def local_name(term: str) -> str:
 
 
 def rule_text(
-    graph: Graph, path: Path, head: str, name: Callable[[str], str], after: str | None = None
+    graph: Graph,
+    path: Path,
+    head: str,
+    name: Callable[[str], str],
+    after: str | None = None,
+    first_class_is_implied: bool = False,
 ) -> str:
     """The rule that gives the property ``head`` from a path, without a name.
 
@@ -23,6 +28,8 @@ def rule_text(
     at that property's object, and the head keeps its subject.
     """
     variables = _variables(graph, path, has_subject=after is None)
+    if first_class_is_implied:
+        path = path.typed(0, ANY)
     atoms = [f"{name(after)}(?x, {variables[0]})"] if after else []
     for position, (class_, variable) in enumerate(zip(path.classes, variables, strict=True)):
         if position:
@@ -35,6 +42,12 @@ def rule_text(
         elif class_ != ANY:
             atoms.append(f"{name(term)}({variable})")
     return f"{' ^ '.join(atoms)} -> {name(head)}(?x, ?y)"
+
+
+def declarations(text: str, prefixes: Mapping[str, str]) -> str:
+    """The ``@prefix`` lines that some rules need."""
+    used = set(re.findall(r"(?:^|[ (^])([\w.-]*):", text, re.MULTILINE))
+    return "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in prefixes.items() if name in used)
 
 
 def _variables(graph: Graph, path: Path, has_subject: bool) -> list[str]:

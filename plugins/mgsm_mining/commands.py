@@ -1,0 +1,124 @@
+"""``mgsm mine`` and ``mgsm mined``."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+import click
+
+import mgsm.cli
+import mgsm_mining
+from mgsm_mining.settings import DEFAULT_METHOD, DEFAULT_THRESHOLD, METHODS
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def _columns(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in text for text in given):
+        raise click.BadParameter("write ROLE=HEADER, such as subject=Dimension")
+    return dict(text.split("=", 1) for text in given)
+
+
+@click.command()
+@click.argument("property", required=False)
+@click.option(
+    "--examples",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A table with the columns subject and object, and every object of each subject in it.",
+)
+@click.option(
+    "--using", metavar="PREFIX", multiple=True, help="Use only terms under this prefix. Repeatable."
+)
+@click.option("--method", type=click.Choice(METHODS), help=f"[default: {DEFAULT_METHOD}]")
+@click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    default=DEFAULT_THRESHOLD,
+    show_default=True,
+    help="The confidence under which a rule is only a proposal.",
+)
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
+@click.option(
+    "--column",
+    "columns",
+    metavar="ROLE=HEADER",
+    multiple=True,
+    callback=_columns,
+    help="The header of the subject or the object column.",
+)
+@click.option("--sheet", help="The workbook's sheet that has the examples.")
+@mgsm.cli.prints_table
+@mgsm.cli.with_knowledge_base
+def mine(
+    kb: mgsm.KnowledgeBase, property: str | None, method: str | None, **options: Any
+) -> pl.DataFrame:
+    """Find SWRL rules for PROPERTY, from examples or from the facts that it has.
+
+    PROPERTY is an IRI or a prefixed name, and may be new. Its rules take the place of those that
+    were mined for it before. `mgsm mined` lists, accepts, rejects and exports them.
+    """
+    from mgsm_mining.review import rule_table
+
+    if property is None:
+        raise click.UsageError("Give a PROPERTY, or --from and --to.")
+    mined = mgsm_mining.mine(kb, property, method=method or DEFAULT_METHOD, **options)
+    for note in mined.notes:
+        mgsm.cli.warn(note)
+    if mined.report:
+        mgsm.cli.tell(mined.report)
+    if proposals := [rule.name for rule in mined.rules if rule.status() == "proposed"]:
+        mgsm.cli.warn(f"a proposal infers nothing until: mgsm mined accept {' '.join(proposals)}")
+    return _for_output(rule_table(kb, mined.rules))
+
+
+@click.group()
+def mined() -> None:
+    """The rules that have been mined. A NAME is a rule's, or a property's for all its rules."""
+
+
+@mined.command("list")
+@click.argument("names", nargs=-1)
+@mgsm.cli.prints_table
+@mgsm.cli.with_knowledge_base
+def list_rules(kb: mgsm.KnowledgeBase, names: tuple[str, ...]) -> pl.DataFrame:
+    """List mined rules, with their status, support and confidence."""
+    return _for_output(mgsm_mining.list_rules(kb, *names))
+
+
+@mined.command()
+@click.argument("names", nargs=-1, required=True)
+@mgsm.cli.with_knowledge_base
+def accept(kb: mgsm.KnowledgeBase, names: tuple[str, ...]) -> None:
+    """Make rules active, whatever their confidence."""
+    mgsm.cli.tell(mgsm_mining.accept(kb, *names))
+
+
+@mined.command()
+@click.argument("names", nargs=-1, required=True)
+@mgsm.cli.with_knowledge_base
+def reject(kb: mgsm.KnowledgeBase, names: tuple[str, ...]) -> None:
+    """Withdraw rules, and all that they inferred."""
+    mgsm.cli.tell(mgsm_mining.reject(kb, *names))
+
+
+@mined.command()
+@click.argument("names", nargs=-1)
+@click.option(
+    "-o",
+    "--output",
+    type=click.File("w", "utf-8", atomic=True),
+    default="-",
+    help="Write to a file.",
+)
+@mgsm.cli.with_knowledge_base
+def export(kb: mgsm.KnowledgeBase, names: tuple[str, ...], output: TextIO) -> None:
+    """Write mined rules as a .swrl file, which `mgsm add` reads."""
+    text = mgsm_mining.export_rules(kb, *names)
+    output.write(text)
+
+
+def _for_output(rules: pl.DataFrame) -> pl.DataFrame:
+    """A rule's text ends in its property, and needs all the room that a terminal has."""
+    return rules.drop("property", "answers") if mgsm.cli.is_for_reading() else rules

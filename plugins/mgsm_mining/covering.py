@@ -1,0 +1,92 @@
+"""The choice, among the paths that a method proposes, of a few that explain the examples."""
+
+import heapq
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mgsm_mining import automata
+from mgsm_mining.automata import Segment
+from mgsm_mining.fitting import Fit, fit
+from mgsm_mining.generalising import Generaliser
+from mgsm_mining.paths import Pairs, Steps, distinct
+from mgsm_mining.scoring import Scorer
+
+_DISCOUNT = 0.5
+"""A path must explain twice as much to be preferred to one that is a step shorter."""
+_MOST_PATHS = 12
+_DOUBTFUL_CAUTION = 0.5
+"""A doubtful rule may give two wrong answers for each right one."""
+_LEAST_EXPLAINED = 0.25
+"""The share of the subjects below which what is explained passes for coincidence."""
+
+
+@dataclass(frozen=True)
+class RuleSet:
+    """A generalised cover of the examples, and doubtful paths for what it leaves."""
+
+    cover: Sequence[Segment] = ()
+    doubtful: Sequence[Segment] = ()
+
+    def answers(self, scorer: Scorer) -> dict[Segment, Pairs]:
+        """The answers that each rule takes part in. A doubtful rule has only those that it adds."""
+        graph, start = scorer.graph, scorer.start
+        known = automata.answers(graph, self.cover, start)
+        return {s: automata.answers_through(graph, self.cover, s, start) for s in self.cover} | {
+            s: np.setdiff1d(automata.answers(graph, [s], start), known) for s in self.doubtful
+        }
+
+
+def learn(scorer: Scorer, candidates: Iterable[Steps]) -> RuleSet:
+    """The rules that explain the examples. There are none if they would explain too few."""
+    paths, generalise = sorted(set(candidates)), Generaliser(scorer)
+    fits = _cover(scorer, paths, lambda fits: generalise.answers(generalise(fits)), caution=1)
+    cover = generalise(_pruned(fits, generalise))
+    known = generalise.answers(cover)
+
+    def with_doubtful(fits: Sequence[Fit]) -> Pairs:
+        return distinct(np.concatenate([known, generalise.answers(generalise.unmerged(fits))]))
+
+    doubtful = [
+        fit
+        for fit in _cover(scorer, paths, with_doubtful, _DOUBTFUL_CAUTION)
+        if len(distinct(fit.walks[:, 0])) > 1
+    ]
+    explained = len(distinct(scorer.right(with_doubtful(doubtful)) >> 32))
+    subjects = len(scorer.subjects)
+    if explained < max(min(2, subjects), _LEAST_EXPLAINED * subjects):
+        return RuleSet()
+    return RuleSet(list(cover), [s for s in generalise.unmerged(doubtful) if s not in cover])
+
+
+def _cover(
+    scorer: Scorer,
+    paths: Sequence[Steps],
+    answers_of: Callable[[Sequence[Fit]], Pairs],
+    caution: float,
+) -> list[Fit]:
+    """Greedy, and lazy: a path's worth only falls as others are chosen, so few are tried again."""
+    chosen: list[Fit] = []
+    known = answers_of(chosen)
+    queue = sorted((-len(scorer.subjects) * _DISCOUNT ** len(steps), steps) for steps in paths)
+    while queue and len(chosen) < _MOST_PATHS and len(scorer.right(known)) < len(scorer.examples):
+        _, steps = heapq.heappop(queue)
+        if best := fit(scorer, steps, known, caution):
+            entry = (-best.gain * _DISCOUNT ** len(steps), steps)
+            if not queue or entry <= queue[0]:
+                wider = answers_of([*chosen, best])
+                if scorer.merit(wider, caution) <= scorer.merit(known, caution):
+                    continue
+                chosen, known = [*chosen, best], wider
+            heapq.heappush(queue, entry)
+    return chosen
+
+
+def _pruned(fits: list[Fit], generalise: Generaliser) -> list[Fit]:
+    """Without the paths that the others, once generalised, do better without."""
+    for doubted in sorted(fits, key=lambda fit: -len(fit.path.steps)):
+        rest = [fit for fit in fits if fit is not doubted]
+        if generalise.standing(generalise(rest)) > generalise.standing(generalise(fits)):
+            fits = rest
+    return fits

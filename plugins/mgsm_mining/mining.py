@@ -1,0 +1,192 @@
+"""``mine``: from a property's examples to its rules in the knowledge base."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+import mgsm
+from mgsm.namespaces import OWL, RDFS
+from mgsm_mining import automata, covering
+from mgsm_mining.automata import END, START, Segment
+from mgsm_mining.examples import Examples, facts_as_examples, parse_property, read_examples
+from mgsm_mining.graph import ANY, Graph
+from mgsm_mining.landing import MinedRule, as_run, landed_rules
+from mgsm_mining.loading import load_graph
+from mgsm_mining.methods import Method
+from mgsm_mining.paths import Pairs, pack, unpack
+from mgsm_mining.scoring import Scorer
+from mgsm_mining.settings import DEFAULT_METHOD, DEFAULT_THRESHOLD, METHODS
+from mgsm_mining.swrl import local_name, rule_text
+
+if TYPE_CHECKING:
+    from mgsm.commits.transaction import Report
+
+NO_RULE = "no rule explains the examples, so nothing was added"
+
+_MOST_SUBJECTS = 500
+"""Rules are learned from a sample of so many subjects, and then scored on all."""
+_EXAMPLES_KEPT = 10
+
+
+@dataclass(frozen=True)
+class Mined:
+    rules: list[MinedRule]
+    """Empty if no rule explains the examples. The knowledge base is then as it was."""
+    report: Report | None = None
+    notes: list[str] = field(default_factory=list)
+    evaluations: int = 0
+    """How many sequences of steps were followed."""
+
+
+def mine(
+    kb: mgsm.KnowledgeBase,
+    property: str,
+    examples: str | os.PathLike[str] | None = None,
+    *,
+    using: str | Sequence[str] = (),
+    method: str = DEFAULT_METHOD,
+    threshold: float = DEFAULT_THRESHOLD,
+    seed: int = 0,
+    columns: Mapping[str, str] | None = None,
+    sheet: str | None = None,
+) -> Mined:
+    """Find rules for a property, and put them in place of those mined for it before.
+
+    ``examples`` is a table of subjects with all their objects; without it the property's own facts
+    serve. ``using`` keeps the rules to the terms under some prefixes. A rule whose confidence is
+    under ``threshold`` lands as a proposal.
+    """
+    if method not in METHODS:
+        raise mgsm.InputError(f"there is no method {method}", remedy=f"Use {' or '.join(METHODS)}.")
+    if not 0 <= threshold <= 1 or seed < 0:
+        raise mgsm.InputError("the threshold must be from 0 to 1, and the seed not negative")
+    using = [using] if isinstance(using, str) else using
+    term = parse_property(kb, property)
+    given = read_examples(kb, examples, columns, sheet) if examples else facts_as_examples(kb, term)
+    earlier = [rule for rules in landed_rules(kb).values() for rule in rules]
+
+    scorer = scorer_of(kb, term, given, using, earlier)
+    sample = _sampled(scorer, seed)
+    propose: Method = import_module(f"mgsm_mining.{method}").propose
+    proposal = propose(kb, sample, seed)
+    found = covering.learn(sample, proposal.paths)
+    if not found.cover and not found.doubtful:
+        return Mined([], None, [*given.notes, NO_RULE], sample.evaluations)
+
+    verdicts = {rule.text: rule.active for rule in earlier if rule.reviewed}
+    rules = [
+        replace(rule, active=verdicts[rule.text], reviewed=True) if rule.text in verdicts else rule
+        for rule in _rules(kb, term, scorer, found, threshold)
+    ]
+    parameters = {"method": method, "using": " ".join(using), "threshold": threshold, "seed": seed}
+    run = as_run(
+        f"mine:{term[1:-1]}",
+        rules,
+        {name: str(value) for name, value in parameters.items()},
+        [os.fspath(examples)] if examples else [],
+    )
+    notes = [*given.notes, *_disagreements(scorer, found, given)]
+    return Mined(rules, kb.record(run, *proposal.runs), notes, sample.evaluations)
+
+
+def scorer_of(
+    kb: mgsm.KnowledgeBase,
+    property: str,
+    examples: Examples,
+    using: Sequence[str],
+    earlier: Sequence[MinedRule] = (),
+) -> Scorer:
+    """The examples, on the graph that a property's rules may use.
+
+    The properties of ``earlier`` rules that are active are steps too, whatever their prefix.
+    """
+    subjects, objects = examples.pairs["subject"], examples.pairs["object"]
+    # A plugin's own property has facts from the plugin's rules, which ``using`` is to keep out.
+    shipped = tuple(f"<{iri}" for iri in kb.names().built_in.values())
+    graph = load_graph(
+        kb,
+        using,
+        also={r.property for r in earlier if r.active and not r.property.startswith(shipped)},
+        without=_dependents(kb, property, earlier) | {r.helper for r in earlier if r.helper},
+        nodes=[*subjects, *objects],
+    )
+    return Scorer(graph, graph.nodes(subjects), graph.nodes(objects))
+
+
+def _dependents(kb: mgsm.KnowledgeBase, property: str, earlier: Sequence[MinedRule]) -> set[str]:
+    """A property, and those that follow from it: a rule for it that used one would be circular."""
+    follows = [(step, rule.property) for rule in earlier for step in rule.steps]
+    axioms = [RDFS.subPropertyOf, OWL.inverseOf, OWL.equivalentProperty]
+    for one, axiom, other in kb.match(predicate=axioms, stated=True).iter_rows():
+        follows += [(one, other)] if axiom == RDFS.subPropertyOf else [(one, other), (other, one)]
+    found = [property]
+    for premise in found:
+        found.extend({after for before, after in follows if before == premise}.difference(found))
+    return set(found)
+
+
+def _sampled(scorer: Scorer, seed: int) -> Scorer:
+    if len(scorer.subjects) <= _MOST_SUBJECTS:
+        return scorer
+    subjects = np.random.default_rng(seed).choice(scorer.subjects, _MOST_SUBJECTS, replace=False)
+    return Scorer(scorer.graph, *unpack(scorer.examples[np.isin(scorer.examples >> 32, subjects)]))
+
+
+def _rules(
+    kb: mgsm.KnowledgeBase, property: str, scorer: Scorer, found: covering.RuleSet, threshold: float
+) -> Iterator[MinedRule]:
+    graph, names = scorer.graph, kb.names()
+
+    def property_of(state: int) -> str:
+        if state == END:
+            return property
+        junction = "node" if state == ANY else local_name(graph.classes[state].term)
+        return f"{property[:-1]}_via_{junction}>"
+
+    def reading_order(segment: Segment) -> tuple[bool, ...]:
+        return segment in found.doubtful, segment.source != START, segment.target == END
+
+    answers = found.answers(scorer)
+    for number, segment in enumerate(sorted(answers, key=reading_order), 1):
+        path, right = segment.path, scorer.right(answers[segment])
+        is_implied = segment.source != START and all(
+            graph.includes(path.classes[0], other.path.classes[-1])
+            for other in answers
+            if other.target == segment.source
+        )
+        after = None if segment.source == START else property_of(segment.source)
+        confidence = round(scorer.confidence(answers[segment]), 4)
+        yield MinedRule(
+            f"{local_name(property)}_{number}",
+            rule_text(graph, path, property_of(segment.target), names, after, is_implied),
+            property,
+            support=len(right),
+            answers=len(answers[segment]),
+            confidence=confidence,
+            active=confidence >= threshold,
+            examples=_spelled(graph, right[:: -(-len(right) // _EXAMPLES_KEPT) or 1]),
+            steps=[graph.predicate(step)[0] for step in path.steps],
+            helper=None if segment.target == END else property_of(segment.target),
+        )
+
+
+def _spelled(graph: Graph, pairs: Pairs) -> list[tuple[str, str]]:
+    return list(zip(*(graph.terms.gather(nodes) for nodes in unpack(pairs)), strict=True))
+
+
+def _disagreements(scorer: Scorer, found: covering.RuleSet, given: Examples) -> Iterator[str]:
+    """An example that the rules leave out is either wrong or a case for more examples."""
+    graph = scorer.graph
+    answers = automata.answers(graph, [*found.cover, *found.doubtful], scorer.start)
+    pairs = pack(graph.nodes(given.pairs["subject"]), graph.nodes(given.pairs["object"]))
+    left_out = given.pairs["line"].filter(~np.isin(pairs, answers))
+    if len(left_out):
+        lines = [str(line) for line in left_out.drop_nulls()]
+        where = f": line {', '.join(lines[:10])}{' …' * (len(lines) > 10)}" if lines else ""
+        yield f"the rules leave {len(left_out):,} of {len(pairs):,} examples unexplained{where}"
