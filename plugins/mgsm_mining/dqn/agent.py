@@ -1,0 +1,82 @@
+"""Double Q-learning from replay, with a target network."""
+
+import copy
+
+import numpy as np
+import safetensors.torch
+import torch
+from numpy.typing import NDArray
+from safetensors import SafetensorError
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from mgsm_mining.dqn.network import Features, QNetwork
+from mgsm_mining.dqn.replay import Batch, Replay
+from mgsm_mining.graph import Ids
+
+DISCOUNT = 0.8
+_EPSILON = 0.1
+_BATCH = 64
+_LEARNING_RATE = 3e-3
+_TARGET_PERIOD = 10
+
+
+class Agent:
+    def __init__(self, seed: int, model: bytes | None = None) -> None:
+        """Raises ValueError if ``model`` does not come from `Agent.model`."""
+        self._random = np.random.default_rng(seed)
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(seed)
+            self._network = QNetwork()
+        if model is not None:
+            try:
+                self._network.load_state_dict(safetensors.torch.load(model))
+            except (SafetensorError, RuntimeError):
+                raise ValueError("the model is damaged, or from another version") from None
+        self.replay = Replay(DISCOUNT)
+        self._target = copy.deepcopy(self._network)
+        self._optimiser = torch.optim.Adam(self._network.parameters(), _LEARNING_RATE, fused=True)
+        self._updates = 0
+
+    def model(self) -> bytes:
+        """The weights, as safetensors."""
+        return safetensors.torch.save(self._network.state_dict())
+
+    @torch.no_grad()
+    def values(self, moves: Features) -> NDArray[np.float32]:
+        """The logit of each move's Q, which ranks even the least promising ones."""
+        logits: NDArray[np.float32] = self._network(moves).numpy()
+        return logits
+
+    def choose(self, moves: Ids, count: int) -> list[int]:
+        """ε-greedy: the best few of some moves, any of which may give way to a random one."""
+        values = self.values(self.replay.features(moves))
+        at_random = self._random.binomial(count, _EPSILON)
+        values[self._random.choice(len(moves), at_random, replace=False)] = np.inf
+        return [int(move) for move in moves[np.argsort(-values, kind="stable")[:count]]]
+
+    def learn(self, updates: int) -> None:
+        for _ in range(updates):
+            self._update()
+
+    def _update(self) -> None:
+        batch = self.replay.sample(_BATCH, self._random)
+        loss = binary_cross_entropy_with_logits(self._network(batch.moves), self._targets(batch))
+        self._optimiser.zero_grad()
+        torch.autograd.backward(loss)
+        self._optimiser.step()
+        self._updates += 1
+        if self._updates % _TARGET_PERIOD == 0:
+            self._target.load_state_dict(self._network.state_dict())
+
+    @torch.no_grad()
+    def _targets(self, batch: Batch) -> torch.Tensor:
+        """max(r, γ Q'(s', argmax Q)): a path is worth the best rule that it can become.
+
+        Moves are deterministic, so a reward that was got further on is a lower bound too, which
+        spares the wait for it to seep back one step in each period of the target network.
+        """
+        by_value = np.lexsort((-self.values(batch.next_moves), batch.owners))
+        owners, firsts = np.unique(batch.owners[by_value], return_index=True)
+        onward = torch.zeros(len(batch.earned))
+        onward[owners] = self._target(batch.next_moves.take(by_value[firsts])).sigmoid()
+        return torch.maximum(torch.from_numpy(batch.earned), DISCOUNT * onward)
