@@ -167,10 +167,12 @@ class KnowledgeBase:
         object: Terms = None,
         *,
         stated: bool = False,
+        inherited: bool = True,
     ) -> pl.DataFrame:
         """The default graph's facts among some terms (see `mgsm.terms`), without SPARQL's cost.
 
-        ``stated`` leaves out all that is inferred, inherited types included.
+        ``stated`` leaves out all that is inferred. ``inherited=False`` leaves out only the types
+        that follow from the class hierarchy, and ``mgsm:instanceOf``.
         """
         snapshot = self._workspace.existing()
         graph = snapshot.stated_graph if stated else snapshot.graph
@@ -186,7 +188,7 @@ class KnowledgeBase:
             None if terms is None else graph.dictionary.encode(canonical(terms))
             for terms in (subjects, objects)
         ]
-        return graph.frame(graph.scan(ends[0], predicates, ends[1], views=not stated))
+        return graph.frame(graph.scan(ends[0], predicates, ends[1], views=inherited and not stated))
 
     def predicates(self) -> list[str]:
         """Every predicate of the default graph, as a term."""

@@ -1,6 +1,7 @@
 """What a plugin computed, as a source: its facts, its rules, its files and how it came about."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -40,7 +41,11 @@ def arrival(run: Run, workspace: Workspace) -> Arrival:
             p: iri for p, iri in names.prefixes.items() if run.rules and p not in names.built_in
         },
         files=hashes,
-        inputs=dict(_hashed(str(given), snapshot.manifest) for given in run.inputs),
+        inputs=dict(
+            run.inputs.items()
+            if isinstance(run.inputs, Mapping)
+            else (_hashed(str(given), snapshot.manifest) for given in run.inputs)
+        ),
     )
     return Arrival(source, draft, {hashes[file]: content for file, content in run.files.items()})
 

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import polars as pl
 
+    from mgsm.knowledge_base import KnowledgeBase
+
 
 @dataclass(frozen=True)
 class Vocabulary:
@@ -66,13 +68,16 @@ class Example:
     """Input files for ``mgsm demo``, and the named queries that show what they hold.
 
     ``write`` generates the files in the folder that it is given, and returns their paths.
+    ``commands`` then gives the arguments of ``mgsm`` commands to run, and may write files for them.
+    Examples that write no files come last, so that they can use the others'.
     ``explain`` is a predicate, one of whose facts the demo proves.
     """
 
     title: str
-    write: Callable[[Path], Sequence[Path]]
+    write: Callable[[Path], Sequence[Path]] | None = None
     queries: Sequence[str] = ()
     explain: str | None = None
+    commands: Callable[[KnowledgeBase, Path], Sequence[Sequence[str]]] | None = None
 
 
 @dataclass(frozen=True)
@@ -90,6 +95,7 @@ class Run:
 
     ``files`` are kept with it, such as a model in safetensors. ``inputs`` are the sources or the
     files that it was computed from, whose hashes go into its provenance with the ``parameters``.
+    To record a run again, give its source's ``inputs``, which have their hashes already.
     """
 
     name: str
@@ -98,4 +104,4 @@ class Run:
     rules: Sequence[Rule] = ()
     parameters: Mapping[str, str] = field(default_factory=dict)
     files: Mapping[str, bytes] = field(default_factory=dict)
-    inputs: Sequence[str | Path] = ()
+    inputs: Sequence[str | Path] | Mapping[str, str] = ()

@@ -37,10 +37,7 @@ class Step:
             case "rule" if self.confidence is not None:
                 return f"rule {self.rule}, confidence {self.confidence:.3g}, {places}"
             case "rule":
-                confidence = (
-                    "" if self.confidence is None else f", confidence {self.confidence:.3g}"
-                )
-                return f"rule {self.rule}{confidence}, {places}"
+                return f"rule {self.rule}, {places}"
         return f"{self.rule}, {places}" if places else self.rule
 
 
