@@ -49,7 +49,9 @@ class Agent:
 
     def choose(self, moves: Ids, count: int) -> list[int]:
         """ε-greedy: the best few of some moves, any of which may give way to a random one."""
-        values = self.values(self.replay.features(moves))
+        log_q = -np.logaddexp(0, -self.values(self.replay.features(moves)))
+        # Discounted back to the start, so that of two equally good rules the shorter comes first.
+        values = log_q + self.replay.depths(moves) * np.log(DISCOUNT)
         at_random = self._random.binomial(count, _EPSILON)
         values[self._random.choice(len(moves), at_random, replace=False)] = np.inf
         return [int(move) for move in moves[np.argsort(-values, kind="stable")[:count]]]

@@ -23,7 +23,7 @@ def explore(agent: Agent, scorer: Scorer, budget: int = _MOVES) -> list[Steps]:
     environment = Environment(scorer)
     left = budget
     while share := environment.share_unexplained():
-        left -= _episode(agent, environment, min(left, round(budget * share)))
+        left -= _episode(agent, environment, min(left, round(budget * share**1.5)))
         if environment.share_unexplained() == share:
             break
         agent.learn(_UPDATES_AFTER_SUCCESS)

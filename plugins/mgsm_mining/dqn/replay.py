@@ -16,6 +16,7 @@ _MOVE = np.dtype(
         ("tokens", np.int64, TOKENS),
         ("measures", np.float32, MEASURES),
         ("previous", np.int64),
+        ("depth", np.int64),
         ("next", np.int64, 2),
         ("earned", np.float32),
     ]
@@ -50,6 +51,7 @@ class Replay:
         new["tokens"], new["measures"], new["previous"] = *features, after
         if after != START:
             self._moves["next"][after] = first, self._size
+            new["depth"] = self._moves["depth"][after] + 1
         return range(first, self._size)
 
     def record(self, move: int, reward: float) -> None:
@@ -64,6 +66,10 @@ class Replay:
 
     def features(self, moves: Ids) -> Features:
         return Features(self._moves["tokens"][moves], self._moves["measures"][moves])
+
+    def depths(self, moves: Ids) -> Ids:
+        """How many moves come before each."""
+        return self._moves["depth"][moves]
 
     def sample(self, size: int, random: np.random.Generator) -> Batch:
         """Rewards are rare and the latest moves are news, so each have a share of their own."""
