@@ -1,7 +1,8 @@
 """The choice, among the paths that a method proposes, of a few that explain the examples."""
 
 import heapq
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,12 +11,16 @@ from mgsm_mining import automata
 from mgsm_mining.automata import Segment
 from mgsm_mining.fitting import Fit, fit
 from mgsm_mining.generalising import Generaliser
-from mgsm_mining.paths import Pairs, Steps, distinct
+from mgsm_mining.graph import inverse
+from mgsm_mining.paths import HubError, Pairs, Path, Steps, distinct, pack, traverse
+from mgsm_mining.trails import connections
 from mgsm_mining.scoring import Scorer
 
 _DISCOUNT = 0.5
 """A path must explain twice as much to be preferred to one that is a step shorter."""
 _MOST_PATHS = 12
+_MOST_DETOURED = 200
+_DETOURS = 3
 _DOUBTFUL_CAUTION = 0.5
 """A doubtful rule may give two wrong answers for each right one."""
 _LEAST_EXPLAINED = 0.25
@@ -41,7 +46,13 @@ class RuleSet:
 def learn(scorer: Scorer, candidates: Iterable[Steps]) -> RuleSet:
     """The rules that explain the examples. There are none if they would explain too few."""
     paths, generalise = sorted(set(candidates)), Generaliser(scorer)
-    fits = _cover(scorer, paths, lambda fits: generalise.answers(generalise(fits)), caution=1)
+
+    def generalised(fits: Sequence[Fit]) -> Pairs:
+        return generalise.answers(generalise(fits))
+
+    fits = _cover(scorer, paths, generalised)
+    detours = {steps for fit in fits for steps in _detours(scorer, fit.path, generalised(fits))}
+    fits = _cover(scorer, sorted(detours), generalised, chosen=fits)
     cover = generalise(_pruned(fits, generalise))
     known = generalise.answers(cover)
 
@@ -64,10 +75,10 @@ def _cover(
     scorer: Scorer,
     paths: Sequence[Steps],
     answers_of: Callable[[Sequence[Fit]], Pairs],
-    caution: float,
+    caution: float = 1,
+    chosen: Sequence[Fit] = (),
 ) -> list[Fit]:
     """Greedy, and lazy: a path's worth only falls as others are chosen, so few are tried again."""
-    chosen: list[Fit] = []
     known = answers_of(chosen)
     queue = sorted((-len(scorer.subjects) * _DISCOUNT ** len(steps), steps) for steps in paths)
     while queue and len(chosen) < _MOST_PATHS and len(scorer.right(known)) < len(scorer.examples):
@@ -80,7 +91,25 @@ def _cover(
                     continue
                 chosen, known = [*chosen, best], wider
             heapq.heappush(queue, entry)
-    return chosen
+    return list(chosen)
+
+
+def _detours(scorer: Scorer, path: Path, known: Pairs) -> Iterator[Steps]:
+    """A path with a step or two put in, where that reaches examples that are not ``known``.
+
+    This finds the loop in a path that is too long to be proposed with its loop unrolled.
+    """
+    graph, steps = scorer.graph, path.steps
+    unexplained = np.setdiff1d(scorer.examples, known, assume_unique=True)[:_MOST_DETOURED]
+    start = distinct(pack(unexplained >> 32, unexplained >> 32))
+    for position in range(1, len(steps)):
+        back = Path.untyped(tuple(map(inverse, reversed(steps[position:]))))
+        with suppress(HubError):
+            origins = traverse(graph, start, path.between(0, position), scorer.limit)
+            goals = traverse(graph, unexplained, back, scorer.limit)
+            for length in 1, 2:
+                for detour in connections(graph, origins, goals, length)[:_DETOURS]:
+                    yield (*steps[:position], *detour, *steps[position:])
 
 
 def _pruned(fits: list[Fit], generalise: Generaliser) -> list[Fit]:

@@ -49,7 +49,7 @@ def fit(scorer: Scorer, steps: Steps, known: Pairs = NO_PAIRS, caution: float = 
         options = _options(graph, walks, general)
         path = Path(steps, tuple(classes[-1] for classes in options))
         if gain(path) + cost * len(steps) > 0:
-            for position in reversed(range(len(options))):
+            for position in range(len(options)):
                 path = max((path.typed(position, c) for c in options[position]), key=gain)
             best = max(general, path, key=gain)
     if gain(best) <= 0:

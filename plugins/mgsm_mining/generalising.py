@@ -7,6 +7,7 @@ welcome if it answers subjects that had no answer, and suspect if it alters answ
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -22,7 +23,7 @@ from mgsm_mining.walks import Walks
 _ONLOOKERS = 1_000
 """How many subjects outside the examples are consulted, for each way of starting."""
 _COINCIDENCE = 1e-3
-"""The examples' all falling into one part of the subjects is chance unless it is rarer than this."""
+"""That all the examples lie in one part of the subjects is chance, unless it is this rare."""
 
 
 class Generaliser:
@@ -101,30 +102,36 @@ class Generaliser:
         return distinct(np.concatenate([NO_PAIRS, *(a for a in found if a is not None)]))
 
     def _guarded(self, automaton: Automaton) -> Automaton:
-        """Narrows the inner nodes' classes, one at a time, for as long as that helps.
+        """Narrows classes, one at a time, for as long as that helps."""
+        while narrower := self._corrected(automaton) or self._made_cautious(automaton):
+            automaton = narrower
+        return automaton
 
-        Right answers that are lost do not count: no walk vouches for them, and a path of their own
-        will explain them better. Nor does silencing a subject that has no right answer, since its
-        example may be wrong.
+    def _corrected(self, automaton: Automaton) -> Automaton | None:
+        """The narrowing that removes most wrong answers.
+
+        Right answers that go too have no walk to vouch for them, and a path of their own will
+        explain them better. A subject with no right answer is left out: its example may be wrong.
         """
-        while True:
-            given = self.answers(automaton)
-            right = self._scorer.right(given)
-            wrong = np.setdiff1d(given[np.isin(given >> 32, right >> 32)], right)
-            benefits = (
-                (
-                    (
-                        len(np.setdiff1d(wrong, self.answers(narrower), assume_unique=True)),
-                        -self._welcome(automaton, narrower),
-                    ),
-                    narrower,
-                )
-                for narrower in _narrowings(self._graph, automaton)
-            )
-            benefit, best = max(benefits, key=lambda both: both[0], default=((0, 0), automaton))
-            if benefit <= (0, 0):
-                return automaton
-            automaton = best
+        given = self.answers(automaton)
+        right = self._scorer.right(given)
+        wrong = np.setdiff1d(given[np.isin(given >> 32, right >> 32)], right)
+
+        def removed(narrower: Automaton) -> int:
+            return len(np.setdiff1d(wrong, self.answers(narrower), assume_unique=True))
+
+        narrowings = _narrowings(self._graph, automaton, at_junctions=True) if len(wrong) else ()
+        return max(
+            filter(removed, narrowings),
+            key=lambda narrower: (removed(narrower), -self._welcome(automaton, narrower)),
+            default=None,
+        )
+
+    def _made_cautious(self, automaton: Automaton) -> Automaton | None:
+        """The narrowing that takes away the most suspect answers for other subjects."""
+        welcome = partial(self._welcome, automaton)
+        best = min(_narrowings(self._graph, automaton), key=welcome, default=None)
+        return best if best and welcome(best) < 0 else None
 
     def _welcome(self, wide: Automaton, narrow: Automaton) -> int:
         """The subjects that only the wider answers, less those that the two answer differently."""
@@ -200,15 +207,16 @@ def _classes_at(graph: Graph, segment: Segment, walks: Walks, position: int) -> 
     return graph.shared_classes(walks[:, position])[1:] or [ANY]
 
 
-def _narrowings(graph: Graph, automaton: Automaton) -> Iterator[Automaton]:
+def _narrowings(graph: Graph, automaton: Automaton, at_junctions: bool = False) -> Iterator[Automaton]:
     """Each way to narrow one inner node: to a class of all its examples, or to each one's own."""
     for segment, walks in automaton.items():
         rest = [(other, its) for other, its in automaton.items() if other != segment]
-        for position in range(1, len(segment.path.steps)):
+        first = 0 if at_junctions and segment.source != START else 1
+        for position in range(first, len(segment.path.steps)):
             nodes, current = walks[:, position], segment.path.classes[position]
             choices = [[class_] for class_ in graph.shared_classes(nodes)]
-            _, first = np.unique(graph.kinds[nodes], return_index=True)
-            own = {graph.shared_classes(nodes[row : row + 1])[-1] for row in first}
+            _, rows = np.unique(graph.kinds[nodes], return_index=True)
+            own = {graph.shared_classes(nodes[row : row + 1])[-1] for row in rows}
             for classes in [*choices, sorted(own)]:
                 if _are_narrower(graph, classes, current):
                     parts = [

@@ -37,7 +37,7 @@ def load_graph(
         is_literal = pl.col("object").str.starts_with('"')
         valued = facts.filter(is_literal, pl.col("object").is_in(nodes))["predicate"].unique()
         facts = facts.filter(~is_literal | pl.col("predicate").is_in(valued.to_list()))
-    types = kb.match(predicate=RDF.type, stated=True)
+    types = kb.match(predicate=RDF.type, inherited=False)
     return index(facts, types, _classes_of(kb, types["object"].unique(), is_used), nodes)
 
 

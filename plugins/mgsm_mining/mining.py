@@ -41,7 +41,7 @@ class Mined:
     report: Report | None = None
     notes: list[str] = field(default_factory=list)
     evaluations: int = 0
-    """How many sequences of steps were followed."""
+    """How many sequences of steps the method followed."""
 
 
 def mine(
@@ -75,9 +75,10 @@ def mine(
     sample = _sampled(scorer, seed)
     propose: Method = import_module(f"mgsm_mining.{method}").propose
     proposal = propose(kb, sample, seed)
+    evaluations = sample.evaluations
     found = covering.learn(sample, proposal.paths)
     if not found.cover and not found.doubtful:
-        return Mined([], None, [*given.notes, NO_RULE], sample.evaluations)
+        return Mined([], None, [*given.notes, NO_RULE], evaluations)
 
     verdicts = {rule.text: rule.active for rule in earlier if rule.reviewed}
     rules = [
@@ -92,7 +93,7 @@ def mine(
         [os.fspath(examples)] if examples else [],
     )
     notes = [*given.notes, *_disagreements(scorer, found, given)]
-    return Mined(rules, kb.record(run, *proposal.runs), notes, sample.evaluations)
+    return Mined(rules, kb.record(run, *proposal.runs), notes, evaluations)
 
 
 def scorer_of(

@@ -1,31 +1,20 @@
-"""Bidirectional search: trails grow from subjects and from objects, and paths are where they meet.
-
-A trail's *spread* is the product of the fan-outs along it. Only the trails of least spread are
-grown, which keeps the search out of hubs without a fixed limit on a node's degree.
-"""
-
-from dataclasses import dataclass
+"""Bidirectional search: short paths first, and longer ones for what those leave unexplained."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 import mgsm
 from mgsm_mining.fitting import fit
-from mgsm_mining.graph import Graph, Ids
 from mgsm_mining.methods import Proposal
-from mgsm_mining.paths import MAX_STEPS, NO_PAIRS, Pairs, Steps, distinct, pack, unpack
+from mgsm_mining.paths import MAX_STEPS, NO_PAIRS, Pairs, Steps, distinct, pack
 from mgsm_mining.scoring import Scorer
-from mgsm_mining.walks import are_simple, matches
+from mgsm_mining.trails import connections
 
 _PAIRS = 100
 """How many examples each round starts from."""
-_TRAILS = 60_000
-"""How many trails a side may hold."""
-_MEETINGS = 12
-"""How many of one subject's trails may meet the other side at one node."""
 _PATHS = 40
 """How many paths of each length are proposed."""
 _CONVINCING = 0.9
+"""The confidence at which no longer path is sought for the same examples."""
 
 
 def propose(kb: mgsm.KnowledgeBase, scorer: Scorer, seed: int) -> Proposal:
@@ -33,115 +22,21 @@ def propose(kb: mgsm.KnowledgeBase, scorer: Scorer, seed: int) -> Proposal:
 
 
 def search(scorer: Scorer, random: np.random.Generator) -> list[Steps]:
-    """Short paths first, and longer ones only for the examples that those leave unexplained."""
     found: list[Steps] = []
     known = NO_PAIRS
     for length in range(1, MAX_STEPS + 1):
         unexplained = np.setdiff1d(scorer.examples, known, assume_unique=True)
         if not len(unexplained):
             break
-        for steps in connections(scorer, _sample(unexplained, random), length)[:_PATHS]:
+        goals = _sample(unexplained, random)
+        origins = distinct(pack(goals >> 32, goals >> 32))
+        for steps in connections(scorer.graph, origins, goals, length, scorer.count)[:_PATHS]:
             found.append(steps)
             if best := fit(scorer, steps, known):
                 answers = scorer.answers(best.path)
                 if answers is not None and scorer.confidence(answers) >= _CONVINCING:
                     known = distinct(np.concatenate([known, scorer.right(answers)]))
     return found
-
-
-@dataclass(frozen=True)
-class _Trails:
-    subjects: Ids
-    nodes: Ids
-    steps: Ids
-    spread: NDArray[np.float64]
-
-    @classmethod
-    def starting(cls, subjects: Ids, nodes: Ids) -> "_Trails":
-        return cls(subjects, nodes[:, None], np.empty((len(nodes), 0), int), np.ones(len(nodes)))
-
-    def __len__(self) -> int:
-        return len(self.subjects)
-
-    def __getitem__(self, rows: NDArray[np.int64 | np.bool_]) -> "_Trails":
-        return _Trails(self.subjects[rows], self.nodes[rows], self.steps[rows], self.spread[rows])
-
-    @property
-    def tips(self) -> Ids:
-        return pack(self.subjects, self.nodes[:, -1])
-
-
-def connections(scorer: Scorer, pairs: Pairs, length: int) -> list[Steps]:
-    """Sequences of so many steps that join some pairs, from the most promising."""
-    graph = scorer.graph
-    subjects, objects = unpack(pairs)
-    starts = distinct(subjects)
-    out, back = _Trails.starting(starts, starts), _Trails.starting(subjects, objects)
-    for _ in range(length):
-        if _burden(graph, out) <= _burden(graph, back):
-            out = grown = _grown(graph, out)
-        else:
-            back = grown = _grown(graph, back)
-        for followed in _distinct_rows(grown.steps)[0]:
-            scorer.count(followed)
-    out, back = (side[_within(side.tips, side.spread, 1, _MEETINGS)] for side in (out, back))
-    left, right = matches(out.tips, back.tips)
-    nodes = np.column_stack([out.nodes[left, :-1], back.nodes[right, ::-1]])
-    steps = np.column_stack([out.steps[left], back.steps[right, ::-1] ^ 1])
-    simple = are_simple(nodes)
-    return _ranked(graph, nodes[simple], steps[simple])
-
-
-def _burden(graph: Graph, trails: _Trails) -> int:
-    return int(graph.degree(trails.nodes[:, -1]).sum())
-
-
-def _grown(graph: Graph, trails: _Trails) -> _Trails:
-    rows, steps = graph.choices(trails.nodes[:, -1])
-    tips = trails.nodes[rows, -1]
-    fan_out = graph.fan_out(tips, steps)
-    spread = trails.spread[rows] * fan_out
-    origins = pack(trails.subjects, trails.nodes[:, 0])
-    kept = _within(origins[rows], spread, fan_out, _TRAILS // max(len(distinct(origins)), 1))
-    choices, nodes = graph.follow(tips[kept], steps[kept])
-    choices = kept[choices]
-    before = trails[rows[choices]]
-    return _Trails(
-        before.subjects,
-        np.column_stack([before.nodes, nodes]),
-        np.column_stack([before.steps, steps[choices]]),
-        spread[choices],
-    )[(before.nodes != nodes[:, None]).all(axis=1)]
-
-
-def _within(groups: Ids, ranks: NDArray[np.float64], sizes: int | Ids, budget: int) -> Ids:
-    """The indexes of each group's lowest ranks, for as long as their sizes fit the budget."""
-    order = np.lexsort((ranks, groups))
-    ordered = np.broadcast_to(sizes, groups.shape)[order]
-    total = ordered.cumsum()
-    first = groups[order].searchsorted(groups[order])
-    return order[total - (total - ordered)[first] <= budget]
-
-
-def _ranked(graph: Graph, nodes: Ids, steps: Ids) -> list[Steps]:
-    """A path promises more the more pairs it joins, and the less it spreads on the way."""
-    if not len(steps):
-        return []
-    spread = graph.fan_out(nodes[:, :-1], steps).prod(axis=1, dtype=float)
-    paths, path_of = _distinct_rows(steps)
-    _, pair_of = np.unique(pack(nodes[:, 0], nodes[:, -1]), return_inverse=True)
-    once = _within(pack(path_of, pair_of), spread, 1, 1)
-    promise = np.bincount(path_of[once], spread[once] ** -0.5)
-    return [paths[path] for path in np.argsort(-promise, kind="stable")]
-
-
-def _distinct_rows(steps: Ids) -> tuple[list[Steps], Ids]:
-    """As `numpy.unique` along an axis, which is ten times slower."""
-    order = np.lexsort(steps.T[::-1])
-    is_new = np.diff(steps[order], axis=0, prepend=-1).any(axis=1)
-    numbers = np.empty(len(steps), np.int64)
-    numbers[order] = is_new.cumsum() - 1
-    return [tuple(row) for row in steps[order[is_new]].tolist()], numbers
 
 
 def _sample(pairs: Pairs, random: np.random.Generator) -> Pairs:
