@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import mgsm
+from mgsm_mining import example
 from mgsm_mining.namespaces import PLUGIN, PREFIXES
 
 if TYPE_CHECKING:
@@ -14,9 +15,21 @@ if TYPE_CHECKING:
 
     from mgsm_mining.landing import MinedRule
     from mgsm_mining.mining import Mined, mine
+    from mgsm_mining.paper.mining import mine_path
     from mgsm_mining.review import accept, export_rules, list_rules, reject
+    from mgsm_mining.suggestions.suggesting import suggest
 
-__all__ = ["Mined", "MinedRule", "accept", "export_rules", "list_rules", "mine", "reject"]
+__all__ = [
+    "Mined",
+    "MinedRule",
+    "accept",
+    "export_rules",
+    "list_rules",
+    "mine",
+    "mine_path",
+    "reject",
+    "suggest",
+]
 
 _KNOWLEDGE = Path(__file__).parent / "knowledge"
 
@@ -25,6 +38,8 @@ _DEFERRED = {
     "MinedRule": "landing",
     **dict.fromkeys(["Mined", "mine"], "mining"),
     **dict.fromkeys(["accept", "export_rules", "list_rules", "reject"], "review"),
+    "mine_path": "paper.mining",
+    "suggest": "suggestions.suggesting",
 }
 
 if not TYPE_CHECKING:
@@ -43,5 +58,12 @@ def mgsm_vocabularies() -> list[mgsm.Vocabulary]:
 @mgsm.hookimpl
 def mgsm_commands() -> list[click.Command]:
     from mgsm_mining.commands import mine, mined
+    from mgsm_mining.suggestions.command import suggest
 
-    return [mine, mined]
+    return [mine, mined, suggest]
+
+
+@mgsm.hookimpl
+def mgsm_examples() -> list[mgsm.Example]:
+    title = "Rules from three of the shaft's dimensions"
+    return [mgsm.Example(title, commands=example.commands, explain=example.SHAFT.measures)]

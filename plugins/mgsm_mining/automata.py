@@ -78,9 +78,9 @@ def assembled(graph: Graph, parts: Collection[tuple[Segment, Walks]]) -> Automat
     return automaton
 
 
-def size(automaton: Automaton) -> int:
+def size(segments: Collection[Segment]) -> int:
     """How much there is to read: the rules, and their steps."""
-    return sum(1 + len(segment.path.steps) for segment in automaton)
+    return sum(1 + len(segment.path.steps) for segment in segments)
 
 
 def _includes(graph: Graph, one: Segment, other: Segment) -> bool:

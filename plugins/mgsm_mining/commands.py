@@ -49,21 +49,35 @@ def _columns(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> d
     help="The header of the subject or the object column.",
 )
 @click.option("--sheet", help="The workbook's sheet that has the examples.")
+@click.option("--from", "start", metavar="NODE", help="Let the paper's DQN walk from this node…")
+@click.option("--to", "target", metavar="NODE", help="…to this node or value, for one rule.")
+@click.option(
+    "--schedule",
+    type=click.Choice(["constant", "step", "linear", "quadratic"]),
+    help="With --from: how exploration falls.  [default: linear]",
+)
+@click.option("--episodes", type=click.IntRange(1), help="With --from: how long to train.")
 @mgsm.cli.prints_table
 @mgsm.cli.with_knowledge_base
-def mine(
-    kb: mgsm.KnowledgeBase, property: str | None, method: str | None, **options: Any
-) -> pl.DataFrame:
+def mine(kb: mgsm.KnowledgeBase, **options: Any) -> pl.DataFrame:
     """Find SWRL rules for PROPERTY, from examples or from the facts that it has.
 
     PROPERTY is an IRI or a prefixed name, and may be new. Its rules take the place of those that
     were mined for it before. `mgsm mined` lists, accepts, rejects and exports them.
+
+    With --from and --to, the path between two nodes becomes one more rule for PROPERTY.
     """
     from mgsm_mining.review import rule_table
 
-    if property is None:
+    given = {name: value for name, value in options.items() if value is not None}
+    if given.keys() & {"start", "target", "schedule", "episodes"}:
+        if not given.keys() >= {"start", "target"} or "method" in given:
+            raise click.UsageError("A walk needs both --from and --to, and takes no --method.")
+        mined = mgsm_mining.mine_path(kb, **given)
+    elif "property" in given:
+        mined = mgsm_mining.mine(kb, **given)
+    else:
         raise click.UsageError("Give a PROPERTY, or --from and --to.")
-    mined = mgsm_mining.mine(kb, property, method=method or DEFAULT_METHOD, **options)
     for note in mined.notes:
         mgsm.cli.warn(note)
     if mined.report:

@@ -4,17 +4,20 @@ import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 
 from mgsm_mining import automata
-from mgsm_mining.automata import Segment
+from mgsm_mining.automata import Automaton, Segment
+from mgsm_mining.conjecturing import Conjecture, conjecture
 from mgsm_mining.fitting import Fit, fit
-from mgsm_mining.generalising import Generaliser
+from mgsm_mining.generalising import as_rules, generalised
 from mgsm_mining.graph import inverse
-from mgsm_mining.paths import HubError, Pairs, Path, Steps, distinct, pack, traverse
-from mgsm_mining.trails import connections
+from mgsm_mining.judging import Judge
+from mgsm_mining.paths import HubError, Pairs, Path, Steps, distinct, pack, subjects_of, traverse
 from mgsm_mining.scoring import Scorer
+from mgsm_mining.trails import connections
 
 _DISCOUNT = 0.5
 """A path must explain twice as much to be preferred to one that is a step shorter."""
@@ -33,6 +36,7 @@ class RuleSet:
 
     cover: Sequence[Segment] = ()
     doubtful: Sequence[Segment] = ()
+    conjecture: Conjecture | None = None
 
     def answers(self, scorer: Scorer) -> dict[Segment, Pairs]:
         """The answers that each rule takes part in. A doubtful rule has only those that it adds."""
@@ -45,30 +49,39 @@ class RuleSet:
 
 def learn(scorer: Scorer, candidates: Iterable[Steps]) -> RuleSet:
     """The rules that explain the examples. There are none if they would explain too few."""
-    paths, generalise = sorted(set(candidates)), Generaliser(scorer)
-
-    def generalised(fits: Sequence[Fit]) -> Pairs:
-        return generalise.answers(generalise(fits))
-
-    fits = _cover(scorer, paths, generalised)
-    detours = {steps for fit in fits for steps in _detours(scorer, fit.path, generalised(fits))}
-    fits = _cover(scorer, sorted(detours), generalised, chosen=fits)
-    cover = generalise(_pruned(fits, generalise))
-    known = generalise.answers(cover)
+    paths, judge = sorted(set(candidates)), Judge(scorer)
+    cover = _confident(judge, paths)
+    known = judge.answers(cover)
 
     def with_doubtful(fits: Sequence[Fit]) -> Pairs:
-        return distinct(np.concatenate([known, generalise.answers(generalise.unmerged(fits))]))
+        return distinct(np.concatenate([known, judge.answers(as_rules(judge, fits))]))
 
-    doubtful = [
-        fit
-        for fit in _cover(scorer, paths, with_doubtful, _DOUBTFUL_CAUTION)
-        if len(distinct(fit.walks[:, 0])) > 1
-    ]
-    explained = len(distinct(scorer.right(with_doubtful(doubtful)) >> 32))
-    subjects = len(scorer.subjects)
+    fits = _cover(scorer, paths, with_doubtful, _DOUBTFUL_CAUTION)
+    fits = [fit for fit in fits if len(distinct(fit.walks[:, 0])) > 1]
+    explained, subjects = len(subjects_of(scorer.right(with_doubtful(fits)))), len(scorer.subjects)
     if explained < max(min(2, subjects), _LEAST_EXPLAINED * subjects):
         return RuleSet()
-    return RuleSet(list(cover), [s for s in generalise.unmerged(doubtful) if s not in cover])
+    doubtful = [segment for segment in as_rules(judge, fits) if segment not in cover]
+    guess = conjecture(judge, cover)
+    return RuleSet(list(guess.automaton if guess else cover), doubtful, guess)
+
+
+def _confident(judge: Judge, paths: Sequence[Steps]) -> Automaton:
+    scorer = judge.scorer
+    automaton_of = cache(partial(generalised, judge))
+
+    def answers_of(fits: Sequence[Fit]) -> Pairs:
+        return judge.answers(automaton_of(tuple(fits)))
+
+    fits = tuple(_cover(scorer, paths, answers_of))
+    detours = {steps for fit in fits for steps in _detours(scorer, fit.path, answers_of(fits))}
+    fits = tuple(_cover(scorer, sorted(detours), answers_of, chosen=fits))
+    # An early choice may be one that the later ones, once generalised, do better without.
+    for doubted in sorted(fits, key=lambda fit: -len(fit.path.steps)):
+        rest = tuple(fit for fit in fits if fit is not doubted)
+        if judge.standing(automaton_of(rest)) > judge.standing(automaton_of(fits)):
+            fits = rest
+    return automaton_of(fits)
 
 
 def _cover(
@@ -101,7 +114,7 @@ def _detours(scorer: Scorer, path: Path, known: Pairs) -> Iterator[Steps]:
     """
     graph, steps = scorer.graph, path.steps
     unexplained = np.setdiff1d(scorer.examples, known, assume_unique=True)[:_MOST_DETOURED]
-    start = distinct(pack(unexplained >> 32, unexplained >> 32))
+    start = pack(subjects_of(unexplained), subjects_of(unexplained))
     for position in range(1, len(steps)):
         back = Path.untyped(tuple(map(inverse, reversed(steps[position:]))))
         with suppress(HubError):
@@ -110,12 +123,3 @@ def _detours(scorer: Scorer, path: Path, known: Pairs) -> Iterator[Steps]:
             for length in 1, 2:
                 for detour in connections(graph, origins, goals, length)[:_DETOURS]:
                     yield (*steps[:position], *detour, *steps[position:])
-
-
-def _pruned(fits: list[Fit], generalise: Generaliser) -> list[Fit]:
-    """Without the paths that the others, once generalised, do better without."""
-    for doubted in sorted(fits, key=lambda fit: -len(fit.path.steps)):
-        rest = [fit for fit in fits if fit is not doubted]
-        if generalise.standing(generalise(rest)) > generalise.standing(generalise(fits)):
-            fits = rest
-    return fits

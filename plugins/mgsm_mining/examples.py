@@ -65,6 +65,13 @@ def read_examples(
     return Examples(pl.DataFrame(pairs, _SCHEMA, orient="row"), list(table.notes))
 
 
+def find_node(kb: mgsm.KnowledgeBase, text: str) -> str:
+    """The term of a node or a value that is in the graph."""
+    if not (terms := _terms(kb, {text})):
+        raise _complaint(kb, text, text, terms)
+    return terms[text]
+
+
 def facts_as_examples(kb: mgsm.KnowledgeBase, property: str) -> Examples:
     """A property's stated facts or, if it has none, those that rules give it."""
     for stated in True, False:

@@ -29,8 +29,7 @@ def fit(scorer: Scorer, steps: Steps, known: Pairs = NO_PAIRS, caution: float = 
         return None
     if not len(walks):
         return None
-    shared = [graph.shared_classes(nodes) for nodes in walks.T]
-    general = Path(steps, tuple(classes[min(1, len(classes) - 1)] for classes in shared))
+    general = Path(steps, tuple(map(graph.widest_class, walks.T)))
     before = scorer.merit(known, caution)
     # A narrow class can hide a wrong example or dress up a coincidence, so it must win more merit
     # than chance would: the greatest standard deviation of a count of the subjects.

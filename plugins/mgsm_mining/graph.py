@@ -88,6 +88,10 @@ class Graph:
         shared = self.membership[:, np.unique(self.kinds[nodes])].all(axis=1)
         return [int(class_) for class_ in np.flatnonzero(shared)]
 
+    def widest_class(self, nodes: Ids) -> int:
+        """The most general class that holds all these nodes. It is `ANY` only if no other does."""
+        return self.shared_classes(nodes)[:2][-1]
+
     def includes(self, class_: int, other: int) -> bool:
         """Whether one class holds every node of another."""
         return bool((self.membership[class_] >= self.membership[other]).all())

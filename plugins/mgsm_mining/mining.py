@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -13,16 +13,14 @@ import numpy as np
 import mgsm
 from mgsm.namespaces import OWL, RDFS
 from mgsm_mining import automata, covering
-from mgsm_mining.automata import END, START, Segment
 from mgsm_mining.examples import Examples, facts_as_examples, parse_property, read_examples
-from mgsm_mining.graph import ANY, Graph
 from mgsm_mining.landing import MinedRule, as_run, landed_rules
 from mgsm_mining.loading import load_graph
 from mgsm_mining.methods import Method
-from mgsm_mining.paths import Pairs, pack, unpack
+from mgsm_mining.paths import pack, unpack
 from mgsm_mining.scoring import Scorer
 from mgsm_mining.settings import DEFAULT_METHOD, DEFAULT_THRESHOLD, METHODS
-from mgsm_mining.swrl import local_name, rule_text
+from mgsm_mining.spelling import spelled
 
 if TYPE_CHECKING:
     from mgsm.commits.transaction import Report
@@ -31,7 +29,6 @@ NO_RULE = "no rule explains the examples, so nothing was added"
 
 _MOST_SUBJECTS = 500
 """Rules are learned from a sample of so many subjects, and then scored on all."""
-_EXAMPLES_KEPT = 10
 
 
 @dataclass(frozen=True)
@@ -68,8 +65,10 @@ def mine(
         raise mgsm.InputError("the threshold must be from 0 to 1, and the seed not negative")
     using = [using] if isinstance(using, str) else using
     term = parse_property(kb, property)
-    given = read_examples(kb, examples, columns, sheet) if examples else facts_as_examples(kb, term)
     earlier = [rule for rules in landed_rules(kb).values() for rule in rules]
+    given = (
+        read_examples(kb, examples, columns, sheet) if examples else _own_facts(kb, term, earlier)
+    )
 
     scorer = scorer_of(kb, term, given, using, earlier)
     sample = _sampled(scorer, seed)
@@ -80,11 +79,7 @@ def mine(
     if not found.cover and not found.doubtful:
         return Mined([], None, [*given.notes, NO_RULE], evaluations)
 
-    verdicts = {rule.text: rule.active for rule in earlier if rule.reviewed}
-    rules = [
-        replace(rule, active=verdicts[rule.text], reviewed=True) if rule.text in verdicts else rule
-        for rule in _rules(kb, term, scorer, found, threshold)
-    ]
+    rules = with_verdicts(spelled(found, scorer, term, kb.names(), threshold), earlier)
     parameters = {"method": method, "using": " ".join(using), "threshold": threshold, "seed": seed}
     run = as_run(
         f"mine:{term[1:-1]}",
@@ -93,6 +88,11 @@ def mine(
         [os.fspath(examples)] if examples else [],
     )
     notes = [*given.notes, *_disagreements(scorer, found, given)]
+    if found.conjecture:
+        notes.append(
+            f"no example shows {rules[-1].name}, but it would answer {found.conjecture.gained:,} "
+            "subjects that the other rules leave with no answer"
+        )
     return Mined(rules, kb.record(run, *proposal.runs), notes, evaluations)
 
 
@@ -114,13 +114,13 @@ def scorer_of(
         kb,
         using,
         also={r.property for r in earlier if r.active and not r.property.startswith(shipped)},
-        without=_dependents(kb, property, earlier) | {r.helper for r in earlier if r.helper},
+        without=dependents(kb, property, earlier) | {r.helper for r in earlier if r.helper},
         nodes=[*subjects, *objects],
     )
     return Scorer(graph, graph.nodes(subjects), graph.nodes(objects))
 
 
-def _dependents(kb: mgsm.KnowledgeBase, property: str, earlier: Sequence[MinedRule]) -> set[str]:
+def dependents(kb: mgsm.KnowledgeBase, property: str, earlier: Sequence[MinedRule]) -> set[str]:
     """A property, and those that follow from it: a rule for it that used one would be circular."""
     follows = [(step, rule.property) for rule in earlier for step in rule.steps]
     axioms = [RDFS.subPropertyOf, OWL.inverseOf, OWL.equivalentProperty]
@@ -132,53 +132,30 @@ def _dependents(kb: mgsm.KnowledgeBase, property: str, earlier: Sequence[MinedRu
     return set(found)
 
 
+def with_verdicts(rules: Iterable[MinedRule], earlier: Iterable[MinedRule]) -> list[MinedRule]:
+    """The rules, of which those that the user has accepted or rejected before stay so."""
+    verdicts = {rule.text: rule.active for rule in earlier if rule.reviewed}
+    return [
+        replace(rule, active=verdicts[rule.text], reviewed=True) if rule.text in verdicts else rule
+        for rule in rules
+    ]
+
+
+def _own_facts(kb: mgsm.KnowledgeBase, property: str, earlier: Sequence[MinedRule]) -> Examples:
+    is_mined = any(rule.active and rule.property == property for rule in earlier)
+    if is_mined and kb.match(predicate=property, stated=True).is_empty():
+        raise mgsm.InputError(
+            f"{kb.names()(property)} has no stated facts, and its mined rules cannot vouch for themselves",
+            remedy="Give --examples FILE, or first withdraw the rules with `mgsm mined reject`.",
+        )
+    return facts_as_examples(kb, property)
+
+
 def _sampled(scorer: Scorer, seed: int) -> Scorer:
     if len(scorer.subjects) <= _MOST_SUBJECTS:
         return scorer
     subjects = np.random.default_rng(seed).choice(scorer.subjects, _MOST_SUBJECTS, replace=False)
     return Scorer(scorer.graph, *unpack(scorer.examples[np.isin(scorer.examples >> 32, subjects)]))
-
-
-def _rules(
-    kb: mgsm.KnowledgeBase, property: str, scorer: Scorer, found: covering.RuleSet, threshold: float
-) -> Iterator[MinedRule]:
-    graph, names = scorer.graph, kb.names()
-
-    def property_of(state: int) -> str:
-        if state == END:
-            return property
-        junction = "node" if state == ANY else local_name(graph.classes[state].term)
-        return f"{property[:-1]}_via_{junction}>"
-
-    def reading_order(segment: Segment) -> tuple[bool, ...]:
-        return segment in found.doubtful, segment.source != START, segment.target == END
-
-    answers = found.answers(scorer)
-    for number, segment in enumerate(sorted(answers, key=reading_order), 1):
-        path, right = segment.path, scorer.right(answers[segment])
-        is_implied = segment.source != START and all(
-            graph.includes(path.classes[0], other.path.classes[-1])
-            for other in answers
-            if other.target == segment.source
-        )
-        after = None if segment.source == START else property_of(segment.source)
-        confidence = round(scorer.confidence(answers[segment]), 4)
-        yield MinedRule(
-            f"{local_name(property)}_{number}",
-            rule_text(graph, path, property_of(segment.target), names, after, is_implied),
-            property,
-            support=len(right),
-            answers=len(answers[segment]),
-            confidence=confidence,
-            active=confidence >= threshold,
-            examples=_spelled(graph, right[:: -(-len(right) // _EXAMPLES_KEPT) or 1]),
-            steps=[graph.predicate(step)[0] for step in path.steps],
-            helper=None if segment.target == END else property_of(segment.target),
-        )
-
-
-def _spelled(graph: Graph, pairs: Pairs) -> list[tuple[str, str]]:
-    return list(zip(*(graph.terms.gather(nodes) for nodes in unpack(pairs)), strict=True))
 
 
 def _disagreements(scorer: Scorer, found: covering.RuleSet, given: Examples) -> Iterator[str]:

@@ -56,6 +56,10 @@ def distinct(numbers: Ids) -> Ids:
     return numbers[np.diff(numbers, prepend=-1) > 0]
 
 
+def subjects_of(pairs: Pairs) -> Ids:
+    return distinct(pairs >> 32)
+
+
 def advance(graph: Graph, pairs: Pairs, step: int, class_: int = ANY, limit: int = 2**22) -> Pairs:
     """Takes one step from the node of each pair. Raises `HubError` past ``limit`` edges."""
     subjects, nodes = unpack(pairs)

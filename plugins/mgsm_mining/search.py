@@ -5,7 +5,7 @@ import numpy as np
 import mgsm
 from mgsm_mining.fitting import fit
 from mgsm_mining.methods import Proposal
-from mgsm_mining.paths import MAX_STEPS, NO_PAIRS, Pairs, Steps, distinct, pack
+from mgsm_mining.paths import MAX_STEPS, NO_PAIRS, Pairs, Steps, distinct, pack, subjects_of
 from mgsm_mining.scoring import Scorer
 from mgsm_mining.trails import connections
 
@@ -29,7 +29,7 @@ def search(scorer: Scorer, random: np.random.Generator) -> list[Steps]:
         if not len(unexplained):
             break
         goals = _sample(unexplained, random)
-        origins = distinct(pack(goals >> 32, goals >> 32))
+        origins = pack(subjects_of(goals), subjects_of(goals))
         for steps in connections(scorer.graph, origins, goals, length, scorer.count)[:_PATHS]:
             found.append(steps)
             if best := fit(scorer, steps, known):

@@ -4,7 +4,7 @@ A trail's *spread* is the product of the fan-outs along it. Only the trails of l
 grown, which keeps them out of hubs without a fixed limit on a node's degree.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from mgsm_mining.graph import Graph, Ids
 from mgsm_mining.paths import Pairs, Steps, distinct, pack, unpack
-from mgsm_mining.walks import are_simple, matches
+from mgsm_mining.walks import Walks, are_simple, matches
 
 _TRAILS = 60_000
 """How many trails a side may hold."""
@@ -69,6 +69,20 @@ def connections(
     steps = np.column_stack([out.steps[left], back.steps[right, ::-1] ^ 1])
     simple = are_simple(nodes)
     return _ranked(graph, nodes[simple], steps[simple])
+
+
+def connections_from(
+    graph: Graph, origins: Pairs, class_: int, length: int
+) -> Iterator[tuple[Steps, Walks]]:
+    """As `connections`, with any node of a class for a goal, and each with its walks."""
+    trails = _Trails.starting(origins)
+    for _ in range(length):
+        trails = _grown(graph, trails)
+    trails = trails[graph.is_a(trails.nodes[:, -1], class_)]
+    paths, path_of = _distinct_rows(trails.steps)
+    # An origin has one vote for each path, and it counts the less the more that path spreads.
+    votes = np.bincount(path_of, trails.spread**-1.5, minlength=len(paths))
+    return ((paths[p], trails.nodes[path_of == p]) for p in np.argsort(-votes, kind="stable"))
 
 
 def _burden(graph: Graph, trails: _Trails) -> int:

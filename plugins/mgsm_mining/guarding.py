@@ -1,0 +1,123 @@
+"""The classes that a set of rules asks of its subjects, its objects and the nodes between."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+import numpy as np
+
+from mgsm_mining.automata import START, Automaton, Segment, assembled
+from mgsm_mining.graph import Graph, Ids
+from mgsm_mining.judging import Judge
+from mgsm_mining.paths import unpack
+
+_TOO_FEW = 2
+"""So few subjects say little about their class."""
+
+
+def with_typed_ends(judge: Judge, automaton: Automaton) -> Automaton:
+    """Gives each end the narrowest class that holds its examples, and then widens the subject's.
+
+    No example can show that a rule fires on subjects of the wrong class, so caution comes first.
+    """
+    graph, scorer = judge.graph, judge.scorer
+    found = [pairs for s in automaton if (pairs := scorer.answers(s.path)) is not None]
+    if not found:
+        return automaton
+    subjects, objects = unpack(np.concatenate([scorer.right(pairs) for pairs in found]))
+    typed = assembled(
+        graph,
+        [
+            (_narrowed(graph, _narrowed(graph, segment, 0, subjects), -1, objects), walks)
+            for segment, walks in automaton.items()
+        ],
+    )
+    for class_ in sorted({segment.path.classes[0] for segment in typed}):
+        witnesses = np.unique(subjects[graph.is_a(subjects, class_)])
+        for wider in _safe_superclasses(graph, class_, len(witnesses) <= _TOO_FEW):
+            widened = assembled(
+                graph,
+                [
+                    (segment.typed(0, wider) if segment.path.classes[0] == class_ else segment, w)
+                    for segment, w in typed.items()
+                ],
+            )
+            if judge.merit(widened) >= judge.merit(typed) and judge.is_plausible(widened, typed):
+                typed = widened
+                break
+    return typed
+
+
+def guarded(judge: Judge, automaton: Automaton) -> Automaton:
+    """Narrows the classes between the ends, one at a time, for as long as that helps."""
+    while narrower := _corrected(judge, automaton) or _made_cautious(judge, automaton):
+        automaton = narrower
+    return automaton
+
+
+def _corrected(judge: Judge, automaton: Automaton) -> Automaton | None:
+    """The narrowing that removes most wrong answers.
+
+    Right answers that go too have no walk to vouch for them, and a path of their own will explain
+    them better. A subject with no right answer is left out, since its example may be wrong.
+    """
+    given = judge.answers(automaton)
+    right = judge.scorer.right(given)
+    wrong = np.setdiff1d(given[np.isin(given >> 32, right >> 32)], right)
+    if not len(wrong):
+        return None
+
+    def removed(narrower: Automaton) -> int:
+        return len(np.setdiff1d(wrong, judge.answers(narrower), assume_unique=True))
+
+    return max(
+        filter(removed, _narrowings(judge.graph, automaton, at_junctions=True)),
+        key=lambda narrower: (removed(narrower), -judge.welcome(automaton, narrower)),
+        default=None,
+    )
+
+
+def _made_cautious(judge: Judge, automaton: Automaton) -> Automaton | None:
+    """The narrowing that takes away the most suspect answers for other subjects."""
+    welcome = partial(judge.welcome, automaton)
+    best = min(_narrowings(judge.graph, automaton, at_junctions=False), key=welcome, default=None)
+    return best if best and welcome(best) < 0 else None
+
+
+def _narrowings(graph: Graph, automaton: Automaton, at_junctions: bool) -> Iterator[Automaton]:
+    """Each way to narrow one node: to a class of all its examples, or to each one's own."""
+    for segment, walks in automaton.items():
+        rest = [(other, its) for other, its in automaton.items() if other != segment]
+        first = 0 if at_junctions and segment.source != START else 1
+        for position in range(first, len(segment.path.steps)):
+            nodes, current = walks[:, position], segment.path.classes[position]
+            _, rows = np.unique(graph.kinds[nodes], return_index=True)
+            own = sorted({graph.shared_classes(nodes[row : row + 1])[-1] for row in rows})
+            for classes in [*([class_] for class_ in graph.shared_classes(nodes)), own]:
+                if _are_narrower(graph, classes, current):
+                    parts = [
+                        (segment.typed(position, class_), walks[graph.is_a(nodes, class_)])
+                        for class_ in classes
+                    ]
+                    yield assembled(graph, rest + parts)
+
+
+def _are_narrower(graph: Graph, classes: Iterable[int], than: int) -> bool:
+    return all(graph.includes(than, c) and not graph.includes(c, than) for c in classes)
+
+
+def _narrowed(graph: Graph, segment: Segment, position: int, nodes: Ids) -> Segment:
+    current = segment.path.classes[position]
+    shared = graph.shared_classes(nodes[graph.is_a(nodes, current)])
+    return segment.typed(position, max(current, *(c for c in shared if not graph.classes[c].exact)))
+
+
+def _safe_superclasses(graph: Graph, class_: int, is_in_doubt: bool) -> list[int]:
+    """From general to specific, those that have no members but through their subclasses.
+
+    A class with members of its own is a different sort of thing. It is admitted only for a class
+    that is in doubt, and never if it is the top of its hierarchy.
+    """
+    named = np.array([not each.exact for each in graph.classes])
+    most_specific = (graph.membership * (np.arange(len(named)) * named)[:, None]).max(axis=0)
+    above = [c for c in range(1, class_) if named[c] and graph.includes(c, class_)]
+    return [c for c in above if c not in most_specific or (is_in_doubt and c != above[0])]
