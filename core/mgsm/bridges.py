@@ -1,6 +1,9 @@
 """Frames of facts as the graphs of other libraries."""
 
-from collections.abc import Mapping
+import logging
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -31,10 +34,23 @@ def to_rdflib(facts: pl.DataFrame, prefixes: Mapping[str, str]) -> "rdflib.Graph
     graph = rdflib.Graph(bind_namespaces="core")
     for prefix, iri in prefixes.items():
         graph.bind(prefix, iri)
-    graph.addN(
-        (node(s), node(p), node(o), graph) for s, p, o in facts.select(POSITIONS).iter_rows()
-    )
+    with quiet_rdflib():
+        graph.addN(
+            (node(s), node(p), node(o), graph) for s, p, o in facts.select(POSITIONS).iter_rows()
+        )
     return graph
+
+
+@contextmanager
+def quiet_rdflib() -> Iterator[None]:
+    """rdflib logs a traceback for each ill-typed literal, and real data has those."""
+    logger = logging.getLogger("rdflib.term")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logger.disabled = was_disabled
 
 
 def from_rdflib(node: "rdflib.term.Node") -> str:

@@ -13,7 +13,7 @@ import polars as pl
 from mgsm.errors import InputError, PartlyAddedError, QueryError
 from mgsm.files import replacing
 from mgsm.limits import Limits
-from mgsm.literals import canonical
+from mgsm.literals import canonical, spellings
 from mgsm.plugins.contributions import Run
 from mgsm.plugins.registry import Registry
 from mgsm.store.manifest import Source
@@ -115,7 +115,7 @@ class KnowledgeBase:
         """A row for each source, and one for the facts that rules derived."""
         from mgsm.status import status_table
 
-        return status_table(self._workspace.existing().manifest)
+        return status_table(self._workspace)
 
     def names(self) -> Names:
         """Turns terms into short names such as ``shaft.stp#43``, and back."""
@@ -206,7 +206,7 @@ class KnowledgeBase:
 
     def rules(self) -> pl.DataFrame:
         """Every rule and axiom, with its origin, its status, the facts it derived and its time."""
-        from mgsm.reasoning import rule_table
+        from mgsm.rules.table import rule_table
 
         snapshot = self._workspace.existing()
         return rule_table(self._workspace.program(snapshot), snapshot.manifest)
@@ -291,5 +291,8 @@ class KnowledgeBase:
         return result.terms
 
     def _fact(self, subject: str, predicate: str, object: str) -> Triple:
-        parse = self.names().parse
-        return parse(subject), parse(predicate), canonical(pl.Series([parse(object)]))[0]
+        """A number is taken in the spelling that holds, if one does."""
+        subject, predicate, object = map(self.names().parse, (subject, predicate, object))
+        object = canonical(pl.Series([object]))[0]
+        held = self.match(subject, predicate, spellings(object))["object"].to_list()
+        return subject, predicate, held[0] if held and object not in held else object

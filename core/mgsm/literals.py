@@ -5,6 +5,8 @@ the authority here: the common spellings are recognised or rewritten by the colu
 left makes a round trip through a store.
 """
 
+import re
+
 import polars as pl
 import pyoxigraph as ox
 
@@ -153,3 +155,16 @@ def _through_oxigraph(literals: pl.Series) -> pl.Series:
     for row, _, term, _ in store:
         known[int(row.value[4:])] = str(term)
     return pl.Series(known, dtype=pl.String)
+
+
+def spellings(term: str, *, exact_only: bool = False) -> tuple[str, ...]:
+    """A canonical number under each numeric datatype that has it. Any other term, alone.
+
+    With ``exact_only`` as in OWL, for which 3 is 3.0, but no float or double is a decimal.
+    """
+    exact = (XSD.integer, XSD.decimal)
+    datatypes = exact if exact_only else (*exact, XSD.float, XSD.double)
+    number = re.fullmatch(r'"(-?\d+(\.\d+)?)"\^\^(.*)', term)
+    if not number or number[3] not in datatypes:
+        return (term,)
+    return tuple(f'"{number[1]}"^^{t}' for t in datatypes if not (number[2] and t == XSD.integer))

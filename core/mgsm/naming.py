@@ -11,6 +11,7 @@ from mgsm.store.manifest import Origin, Source
 from mgsm.store.runs import unpack
 from mgsm.store.snapshot import Snapshot
 from mgsm.terms import Triple
+from mgsm.w3c import W3C_TERMS
 
 _ENTITY = re.compile(r"<urn:mgsm:\w+:([0-9a-f]{16})#(\d+)>")
 
@@ -94,27 +95,30 @@ def matching_files(name: str, files: list[Source]) -> list[Source]:
 def undefined_terms(
     terms: Iterable[str], snapshot: Snapshot, names: Names
 ) -> Iterator[tuple[str, str]]:
-    """The names of terms that are in a vocabulary's namespace but not in it, each with a hint."""
-    used = {
-        t
-        for summary in snapshot.manifest.segments()
-        for t in (*summary.predicates, *summary.classes)
-    }
+    """The terms that are in a vocabulary's namespace but not in it, by name, each with a hint."""
     ours = tuple(f"<{iri}" for iri in names.built_in.values() if iri.startswith("urn:mgsm:"))
-    if unknown := sorted(term for term in terms if term.startswith(ours) and term not in used):
-        vocabularies = snapshot.graph_of(
-            s for source, s in snapshot.sources if source.origin is Origin.VOCABULARY
-        )
-        subjects = unpack(vocabularies.stored(RDFS.label).all().pairs)[0]
-        defined = set(snapshot.dictionary.decode(subjects))
-        for term in unknown:
-            namespace = term[: term.index("#") + 1]
-            siblings = [names(other) for other in defined if other.startswith(namespace)]
-            is_declared = (
-                snapshot.stated_graph.stored(RDF.type)
-                .objects_of(snapshot.dictionary.ids(term))[0]
-                .size
-            )
-            if siblings and term not in defined and not is_declared:
-                similar = get_close_matches(names(term), siblings, 1)
-                yield names(term), f"Did you mean {similar[0]}?" if similar else ""
+    for term in sorted(terms):
+        namespace = term.partition("#")[0] + "#"
+        if (defined := W3C_TERMS.get(namespace[1:])) and not re.fullmatch(r"<.*#(_\d+)?>", term):
+            known = [f"{namespace}{name}>" for name in defined]
+        elif term.startswith(ours) and not _is_known(term, snapshot):
+            known = _defined_in(namespace, snapshot)
+        else:
+            continue
+        if known and term not in known:
+            similar = get_close_matches(names(term), [names(other) for other in known], 1)
+            yield names(term), f"Did you mean {similar[0]}?" if similar else ""
+
+
+def _is_known(term: str, snapshot: Snapshot) -> bool:
+    summaries = (segment.summary for segment in snapshot.stated)
+    if any(term in summary.predicates or term in summary.classes for summary in summaries):
+        return True
+    return any(snapshot.stated_graph.scan(snapshot.dictionary.ids(term), [RDF.type], views=False))
+
+
+def _defined_in(namespace: str, snapshot: Snapshot) -> list[str]:
+    vocabularies = (s for source, s in snapshot.sources if source.origin is Origin.VOCABULARY)
+    labels = snapshot.graph_of(vocabularies).stored(RDFS.label).all()
+    terms = snapshot.dictionary.decode(unpack(labels.pairs)[0])
+    return terms.filter(terms.str.starts_with(namespace)).to_list()

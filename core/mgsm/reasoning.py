@@ -11,15 +11,14 @@ import polars as pl
 from mgsm.commits import operations
 from mgsm.commits.intake import Arrival, now
 from mgsm.commits.transaction import Report
-from mgsm.errors import InconsistencyError, InputError
+from mgsm.errors import InconsistencyError, InputError, ReasoningError
 from mgsm.literals import canonical
 from mgsm.namespaces import MGSM, XSD
 from mgsm.rules.handover import handover
-from mgsm.rules.program import Program
 from mgsm.rules.prover import inconsistency
-from mgsm.rules.statements import Statement
+from mgsm.rules.table import rule_table
 from mgsm.store.drafting import from_frames
-from mgsm.store.manifest import Manifest, Origin, Source, Yield
+from mgsm.store.manifest import Origin, Source
 from mgsm.store.runs import Run, unpack
 from mgsm.store.snapshot import Snapshot
 from mgsm.workspace import Workspace
@@ -28,16 +27,6 @@ ENGINES = ("auto", "native", "pellet")
 PELLET = "reasoner:pellet"
 
 _WHOLE_NUMBER = rf'^("-?\d+"\^\^)(?:{XSD.integer}|{XSD.decimal})$'
-_RULE_COLUMNS = {
-    "rule": pl.String,
-    "kind": pl.String,
-    "origin": pl.String,
-    "status": pl.String,
-    "facts": pl.Int64,
-    "seconds": pl.Float64,
-    "confidence": pl.Float64,
-    "text": pl.String,
-}
 
 
 @dataclass(frozen=True)
@@ -56,28 +45,17 @@ def reason(workspace: Workspace, engine: str, time_limit: float) -> Reasoning:
         raise InputError(
             f"there is no engine {engine!r}", remedy=f"Choose from {', '.join(ENGINES)}."
         )
-    earlier = workspace.existing().manifest.sources.get(PELLET)
-    report = Report(removed=[earlier] if earlier else [])
-    operations.commit(workspace, report, [], from_scratch=True)
-    snapshot = workspace.snapshot()
-    program = workspace.program(snapshot)
-    if snapshot.graph.size(MGSM.violates):
-        problem = inconsistency(snapshot, program, workspace.names(snapshot), workspace.limits)
-        raise InconsistencyError(
-            problem, remedy="Correct or remove one of these facts, or the axiom."
-        )
-    rules = rule_table(program, snapshot.manifest)
-    incomplete = sum(bool(statement.gaps) for statement in program.statements)
-    if engine == "pellet" or (engine == "auto" and incomplete):
-        return _with_pellet(
-            workspace,
-            snapshot,
-            program,
-            rules,
-            report,
-            everything=engine == "pellet",
-            time_limit=time_limit,
-        )
+    snapshot = workspace.existing()
+    earlier = snapshot.manifest.sources.get(PELLET)
+    incomplete = workspace.program(snapshot).incomplete
+    calls_pellet = engine == "pellet" or (engine == "auto" and incomplete)
+    report = Report(removed=[earlier] if earlier and not calls_pellet else [])
+    # Pellet's earlier results still hold, and must outlast a run of it that fails.
+    if not (earlier and calls_pellet):
+        operations.commit(workspace, report, [], from_scratch=True)
+    _require_consistency(workspace)
+    if calls_pellet:
+        return _with_pellet(workspace, report, engine == "pellet", time_limit)
     if incomplete:
         report.warnings.append(
             f"{incomplete:,} rules or axioms are covered incompletely. "
@@ -85,32 +63,79 @@ def reason(workspace: Workspace, engine: str, time_limit: float) -> Reasoning:
         )
     if earlier:
         report.warnings.append("Pellet's earlier results are withdrawn.")
-    return Reasoning(rules, warnings=report.warnings)
+    return Reasoning(_table(workspace), warnings=report.warnings)
+
+
+def _require_consistency(workspace: Workspace) -> None:
+    snapshot = workspace.snapshot()
+    if snapshot.graph.size(MGSM.violates):
+        program, names = workspace.program(snapshot), workspace.names(snapshot)
+        problem = inconsistency(snapshot, program, names, workspace.limits)
+        raise InconsistencyError(
+            problem, remedy="Correct or remove one of these facts, or the axiom."
+        )
 
 
 def _with_pellet(
-    workspace: Workspace,
-    snapshot: Snapshot,
-    program: Program,
-    rules: pl.DataFrame,
-    report: Report,
-    *,
-    everything: bool,
-    time_limit: float,
+    workspace: Workspace, report: Report, everything: bool, time_limit: float
 ) -> Reasoning:
+    """Pellet and the native rules that it cannot run take turns, until neither adds anything."""
     from mgsm import pellet
 
-    started = time.perf_counter()
-    given = handover(snapshot, program, pellet.BUILTINS, everything=everything)
-    conclusions = pellet.infer(given.facts, time_limit=time_limit)
-    facts = _unstated(conclusions.facts, snapshot)
-    draft = from_frames([facts], snapshot.dictionary, scope=None)
-    native = snapshot.graph
-    beyond = sum(
-        int((~native.relation(p).holds(*unpack(run.pairs))).sum())
-        for p, run in _runs(facts, snapshot)
+    started, given = time.perf_counter(), None
+    while True:
+        snapshot = workspace.snapshot()
+        latest = handover(
+            snapshot, workspace.program(snapshot), pellet.BUILTINS, everything=everything
+        )
+        if given and latest.facts.height == given.facts.height:
+            break
+        if given and time.perf_counter() - started > time_limit:
+            problem = (
+                f"Pellet and the native rules still fed each other after {time_limit:g} seconds"
+            )
+            raise ReasoningError(
+                problem, remedy="Allow more with `mgsm reason --time-limit SECONDS`."
+            )
+        given = latest
+        conclusions = pellet.infer(given.facts, time_limit=time_limit)
+        stated = snapshot.stated_graph
+        concluded = [
+            (p, stated.stored(p).new(run)) for p, run in _runs(conclusions.facts, snapshot)
+        ]
+        notes = (*given.warnings, *conclusions.warnings)
+        arrival = _results(concluded, snapshot, notes, given.reads)
+        operations.commit(workspace, report, [arrival], expecting=snapshot.manifest)
+        if not given.awaits_native_rules:
+            break
+    _require_consistency(workspace)
+    facts = snapshot.graph.frame(concluded)
+    row: dict[str, object] = {
+        "rule": "Pellet",
+        "kind": "reasoner",
+        "origin": PELLET,
+        "status": f"concluded {facts.height:,}, those of the native rules among them",
+        "facts": arrival.source.size,
+        "seconds": round(time.perf_counter() - started, 3),
+    }
+    return Reasoning(_table(workspace, row), facts, [*report.warnings, *notes])
+
+
+def _results(
+    concluded: list[tuple[str, Run]],
+    snapshot: Snapshot,
+    notes: tuple[str, ...],
+    reads: tuple[str, ...],
+) -> Arrival:
+    """Pellet's source keeps only what the graph lacks, so that all else keeps its native proof."""
+    graph = snapshot.graph
+    new = (
+        (p, Run(run.pairs[~graph.relation(p).holds(*unpack(run.pairs))])) for p, run in concluded
     )
-    notes = (*given.warnings, *conclusions.warnings)
+    earlier = graph.over(segment for source, segment in snapshot.sources if source.name == PELLET)
+    draft = from_frames(
+        [graph.frame([*new, *earlier.scan(views=False)])], snapshot.dictionary, scope=None
+    )
     source = Source(
         PELLET,
         Origin.REASONER,
@@ -120,23 +145,9 @@ def _with_pellet(
         version=version("owlready2"),
         added=now(),
         notes=notes,
-        reads=given.reads,
+        reads=reads,
     )
-    outcome = Report()
-    operations.commit(workspace, outcome, [Arrival(source, draft)], expecting=snapshot.manifest)
-    status = f"{beyond:,} of its facts are beyond the native engine's"
-    row = (
-        "Pellet",
-        "reasoner",
-        PELLET,
-        status,
-        facts.height,
-        round(time.perf_counter() - started, 3),
-        None,
-        None,
-    )
-    table = rules.vstack(pl.DataFrame([row], _RULE_COLUMNS, orient="row"))
-    return Reasoning(table, facts, [*report.warnings, *notes, *outcome.warnings])
+    return Arrival(source, draft)
 
 
 def _runs(facts: pl.DataFrame, snapshot: Snapshot) -> Iterator[tuple[str, Run]]:
@@ -152,29 +163,6 @@ def _runs(facts: pl.DataFrame, snapshot: Snapshot) -> Iterator[tuple[str, Run]]:
         yield str(predicate), Run.of(subjects, np.select(known, spellings, encode(objects)))
 
 
-def _unstated(facts: pl.DataFrame, snapshot: Snapshot) -> pl.DataFrame:
-    stated = snapshot.stated_graph
-    return stated.frame(
-        (predicate, stated.stored(predicate).new(run)) for predicate, run in _runs(facts, snapshot)
-    )
-
-
-def rule_table(program: Program, manifest: Manifest) -> pl.DataFrame:
-    yields: dict[Statement, list[Yield]] = {statement: [] for statement in program.statements}
-    for rule in program.rules:
-        yields[rule.statement].append(manifest.rules.get(rule.key, Yield()))
-    rows = [
-        (
-            s.name or s.text,
-            s.kind,
-            s.origin,
-            s.status,
-            facts,
-            round(sum(y.seconds for y in parts), 4),
-            s.confidence,
-            s.text,
-        )
-        for s, parts in yields.items()
-        if (facts := sum(part.facts for part in parts)) or s.kind != "owl"
-    ]
-    return pl.DataFrame(rows, _RULE_COLUMNS, orient="row")
+def _table(workspace: Workspace, *more: dict[str, object]) -> pl.DataFrame:
+    snapshot = workspace.snapshot()
+    return rule_table(workspace.program(snapshot), snapshot.manifest, *more)

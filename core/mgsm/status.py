@@ -1,9 +1,11 @@
-"""What a knowledge base holds, from its manifest alone."""
+"""What a knowledge base holds, and whether it needs attention."""
 
 import polars as pl
 
+from mgsm.errors import InputError
 from mgsm.namespaces import MGSM
-from mgsm.store.manifest import Manifest, Origin
+from mgsm.store.manifest import Origin
+from mgsm.workspace import Workspace
 
 _COLUMNS = {
     "source": pl.String,
@@ -15,7 +17,8 @@ _COLUMNS = {
 }
 
 
-def status_table(manifest: Manifest) -> pl.DataFrame:
+def status_table(workspace: Workspace) -> pl.DataFrame:
+    manifest = workspace.existing().manifest
     sources = sorted(
         manifest.sources.values(), key=lambda s: (list(Origin).index(s.origin), s.name)
     )
@@ -23,8 +26,21 @@ def status_table(manifest: Manifest) -> pl.DataFrame:
         (s.name, s.kind, s.size, s.added, s.graph[1:-1], "; ".join(s.notes) or None)
         for s in sources
     ]
-    violations = sum(segment.predicates.get(MGSM.violates, 0) for segment in manifest.inferences)
-    note = "inconsistent: `mgsm reason` shows why" if violations else None
     derived = sum(segment.size for segment in manifest.inferences)
-    rows.append(("inferences", "derived", derived, None, MGSM.inferences[1:-1], note))
+    rows.append(
+        ("inferences", "derived", derived, None, MGSM.inferences[1:-1], _trouble(workspace))
+    )
     return pl.DataFrame(rows, _COLUMNS, orient="row")
+
+
+def _trouble(workspace: Workspace) -> str | None:
+    snapshot = workspace.snapshot()
+    if snapshot.graph.size(MGSM.violates):
+        return "inconsistent: `mgsm reason` shows why"
+    if any(source.origin is Origin.REASONER for source, _ in snapshot.sources):
+        return None
+    try:
+        incomplete = workspace.program(snapshot).incomplete
+    except InputError as error:  # A rule's built-in has gone with its plugin.
+        return str(error)
+    return f"{incomplete:,} rules or axioms wait for `mgsm reason`" if incomplete else None

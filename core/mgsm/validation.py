@@ -10,12 +10,12 @@ import pyshacl
 import rdflib
 from rdflib.collection import Collection
 
-from mgsm.bridges import from_rdflib, to_rdflib
+from mgsm.bridges import from_rdflib, quiet_rdflib, to_rdflib
 from mgsm.commits.intake import Arrival, read_file, vocabulary_name
 from mgsm.errors import InputError, QueryError
 from mgsm.literals import canonical
 from mgsm.namespaces import RDF, SH
-from mgsm.naming import Names
+from mgsm.naming import Names, undefined_terms
 from mgsm.sparql import syntax
 from mgsm.sparql.outline import Path as PropertyPath
 from mgsm.sparql.outline import UnfamiliarError, is_variable, outline, resolve
@@ -36,6 +36,10 @@ def validate(workspace: Workspace, files: Sequence[Path]) -> pl.DataFrame:
     snapshot = workspace.existing()
     names = workspace.names(snapshot)
     shapes = _shapes(workspace, snapshot, files)
+    # A shape with a misspelt term checks nothing, and would pass for a clean bill of health.
+    for term, hint in undefined_terms({*shapes["predicate"], *shapes["object"]}, snapshot, names):
+        if files or term.startswith("sh:"):
+            raise InputError(f"the shapes use {term}, which is not a known term", remedy=hint)
     facts = _relevant(shapes, snapshot, names)
     if (size := sum(len(run) for _, run in facts)) > workspace.limits.slice:
         problem = (
@@ -151,9 +155,15 @@ def _asked(shapes: pl.DataFrame, names: Names) -> Iterator[tuple[str, str | None
 
 def _run(data: rdflib.Graph, shapes: rdflib.Graph, files: Sequence[Path]) -> rdflib.Graph:
     try:
-        _, report, _ = pyshacl.validate(
-            data, shacl_graph=shapes, inference="none", inplace=True, do_owl_imports=False
-        )
+        with quiet_rdflib():
+            _, report, _ = pyshacl.validate(
+                data,
+                shacl_graph=shapes,
+                advanced=True,
+                inference="none",
+                inplace=True,
+                do_owl_imports=False,
+            )
         if isinstance(report, Exception):
             raise report
     except Exception as error:
@@ -175,11 +185,13 @@ def _row(
     )
     assert node is not None
     focus = from_rdflib(node)
+    shape = report.value(result, _SH.sourceShape)
+    of_shape = f" of {names(from_rdflib(shape))}" if isinstance(shape, rdflib.URIRef) else ""
     severity = re.split("[#/]", str(report.value(result, _SH.resultSeverity)))[-1].lower()
     component = re.split("[#/]", str(report.value(result, _SH.sourceConstraintComponent)))[-1]
     reason = (
         " ".join(sorted(map(str, report.objects(result, _SH.resultMessage))))
-        or f"It fails the {component}."
+        or f"It fails the {component.removesuffix('ConstraintComponent')} constraint{of_shape}."
     )
     step = from_rdflib(path) if isinstance(path, rdflib.URIRef) else None
     offending = (focus, step, from_rdflib(value)) if step and value is not None else None
@@ -225,6 +237,9 @@ def _path_text(report: rdflib.Graph, path: rdflib.term.Node, names: Names) -> st
 def _in_words(message: str, names: Names) -> str:
     """pyshacl's own messages spell literals as Python code, and nodes in full."""
     message = re.sub(r'Literal\(("(?:[^"\\]|\\.)*")[^()]*\)', r"\1", message)
+    message = re.sub(r"""'?"(-?[\d.]+)"'?""", r"\1", message).removesuffix(
+        " See details for more information."
+    )
     message = re.sub(
         r"^(Less|More) than (\d+) values on .*",
         lambda m: f"It needs at {'least' if m[1] == 'Less' else 'most'} {m[2]} of this property.",

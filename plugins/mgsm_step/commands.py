@@ -9,7 +9,7 @@ import click
 
 import mgsm.cli
 from mgsm_step import list_pmi
-from mgsm_step.wording import GRAPHICAL_PMI_ONLY, NO_PMI
+from mgsm_step.wording import GRAPHICAL_PMI_ONLY, NO_PMI, some
 
 if TYPE_CHECKING:
     import polars as pl
@@ -38,9 +38,9 @@ def list_items(kb: mgsm.KnowledgeBase, files: tuple[Path, ...], all_kinds: bool)
     """
     added = [source.name for source in mgsm.cli.add_files(kb, files)] if files else None
     if added is None:
-        for source in kb.sources():
-            for note in {GRAPHICAL_PMI_ONLY, NO_PMI}.intersection(source.notes):
-                mgsm.cli.warn(f"{source.label}: {note}")
+        for note in (GRAPHICAL_PMI_ONLY, NO_PMI):
+            if labels := [source.label for source in kb.sources() if note in source.notes]:
+                mgsm.cli.warn(f"{some(labels)}: {note}")
     table = list_pmi(kb, added, all_kinds=all_kinds)
     if mgsm.cli.is_for_reading():
         from mgsm_step.pmi.terminal import narrowed

@@ -13,7 +13,7 @@ from mgsm_step.namespaces import Nodes
 
 # What CAD systems write where the user has entered nothing.
 _PLACEHOLDER = re.compile(
-    r"(none|null|any|unknown|unnamed|untitled|noname|undefined|default|not specified|n/a"
+    r"(none|null|any|unknown|unnamed|untitled|noname|undefined|default|not specified|n/a|\*master"
     r"|(assembly|body|compound|part|product|shape|shell|solid)[ _]?\d{0,2}"
     r"|open cascade step translator.*|\W*)",
     re.IGNORECASE,

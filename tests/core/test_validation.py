@@ -27,7 +27,7 @@ def holes(kb, write):
             "0.50",
             "datatype xsd:int",
         ),
-        ("sh:property [ sh:path :radius ; sh:minInclusive 1 ]", ":radius", "0.50", 'not >= "1"'),
+        ("sh:property [ sh:path :radius ; sh:minInclusive 1 ]", ":radius", "0.50", "not >= 1"),
         (
             "sh:property [ sh:path :in ; sh:minCount 1 ; sh:class :Plate ]",
             ":in",
@@ -81,9 +81,22 @@ def test_without_files_the_plugins_shapes_and_the_added_ones_apply(holes, write)
     ("text", "message"),
     [
         (":a :p :b .", "no SHACL shapes"),
+        (SHAPE.format("sh:property [ sh:path :in ; sh:mincount 1 ]"), "Did you mean sh:minCount"),
+        (":S sh:targetClass mgsm:Prat .", "Did you mean mgsm:Part"),
         (SHAPE.format("sh:property [ sh:minCount 1 ]"), "cannot be used"),
     ],
 )
 def test_unusable_shapes_are_an_error(holes, write, text, message):
     with pytest.raises(mgsm.InputError, match=message):
         holes.validate(write("shapes.ttl", text))
+
+
+def test_sparql_targets_run_and_an_ill_typed_literal_is_a_quiet_violation(kb, write, caplog):
+    kb.add(write("a.ttl", ':h :radius "wide"^^xsd:int .'))
+    target = (
+        '[ a sh:SPARQLTarget ; sh:select "SELECT ?this { ?this <http://example.org/radius> ?r }" ]'
+    )
+    shape = f":S a sh:NodeShape ; sh:target {target} ;"
+    shape += "sh:property [ sh:path :radius ; sh:datatype xsd:int ] ."
+    assert kb.validate(write("shapes.ttl", shape))["node"].to_list() == [":h"]
+    assert not [record for record in caplog.records if record.exc_info]

@@ -7,13 +7,22 @@ import signal
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from mgsm.cli.options import with_knowledge_base
 from mgsm.cli.reporting import counted, fail, say, warn
-from mgsm.cli.tables import emit, format_of, is_for_reading, output_option, prints_table, show
+from mgsm.cli.tables import (
+    FORMATS,
+    as_json,
+    emit,
+    format_of,
+    is_for_reading,
+    output_option,
+    prints_table,
+    show,
+)
 
 if TYPE_CHECKING:
     import polars as pl
@@ -23,9 +32,12 @@ if TYPE_CHECKING:
 
 _QUERY_FORMATS = ("table", "csv", "tsv", "json", "xml", "turtle", "ntriples", "rdfxml", "jsonld")
 
+# Exact numbers with more digits than a float has, and moments with a time zone.
+_EXACT_ONLY_AS_TEXT = r'^"-?[\d.]{16,}".*#(?:integer|decimal)>$|[+-]\d\d:\d\d".*#dateTime>$'
+
 _fact_arguments = click.argument("fact", nargs=3, metavar="SUBJECT PREDICATE OBJECT")
-_text_or_json = click.option(
-    "--format", type=click.Choice(["text", "json"]), default="text", show_default=True
+_format_option = click.option(
+    "--format", type=click.Choice(["text", "csv", "json"]), help="[default: text]"
 )
 # So that the object may be a negative number.
 _TAKES_TERMS = {"ignore_unknown_options": True}
@@ -53,17 +65,23 @@ def query(kb: KnowledgeBase, query: str | None, format: str | None, output: Path
     if format == "table" and result.form == "boolean":
         return emit(result.text.strip() + b"\n", output)
     if format in ("table", "xlsx"):
-        return show(readable(result), format, output)
+        return show(_readable(result), format, output)
     data = result.serialize(format)
     return emit(data if data.endswith(b"\n") else data + b"\n", output)
 
 
-def readable(result: Result) -> pl.DataFrame:
-    """A result with short names in place of IRIs."""
+def _readable(result: Result) -> pl.DataFrame:
+    """A result with short names in place of IRIs, and text where a typed column would mislead."""
     import polars as pl
+
+    from mgsm.terms import lexical_forms
 
     table = result.to_polars()
     for terms in result.terms:
+        if terms.str.contains(_EXACT_ONLY_AS_TEXT).any():
+            table = table.with_columns(
+                terms.to_frame().select(lexical_forms(pl.first()).alias(terms.name))
+            )
         if len(nodes := terms.filter(terms.str.starts_with("<")).unique()):
             short = terms.replace_strict(
                 nodes, [result.names(node) for node in nodes], default=None
@@ -123,37 +141,53 @@ def _for_reading(rules: pl.DataFrame) -> pl.DataFrame:
 
 @click.command(context_settings=_TAKES_TERMS)
 @_fact_arguments
-@_text_or_json
+@_format_option
+@output_option
 @with_knowledge_base
-def why(kb: KnowledgeBase, fact: tuple[str, str, str], format: str) -> None:
+def why(
+    kb: KnowledgeBase, fact: tuple[str, str, str], format: str | None, output: Path | None
+) -> None:
     """Prove a fact, down to its sources.
 
     Each term is a prefixed name, an IRI, FILE#NUMBER for a STEP entity, a number or '"text"'.
     The predicate may be "a".
     """
     proof = kb.why(*fact)
-    click.echo(_json(proof.rows()) if format == "json" else str(proof))
+    _explain(str(proof), proof.rows(), format, output)
 
 
 @click.command("why-not", context_settings=_TAKES_TERMS)
 @_fact_arguments
-@_text_or_json
+@_format_option
+@output_option
 @with_knowledge_base
-def why_not(kb: KnowledgeBase, fact: tuple[str, str, str], format: str) -> None:
+def why_not(
+    kb: KnowledgeBase, fact: tuple[str, str, str], format: str | None, output: Path | None
+) -> None:
     """Show how far each rule gets towards a fact.
 
     The terms are written as for `mgsm why`.
     """
     attempts = kb.why_not(*fact)
-    text = (
-        "\n\n".join(map(str, attempts))
-        or "No source states it, and no rule or axiom could give it."
-    )
-    click.echo(_json([asdict(attempt) for attempt in attempts]) if format == "json" else text)
+    text = "\n\n".join(map(str, attempts)) or "No source states it, and no rule could give it."
+    _explain(text, [asdict(attempt) for attempt in attempts], format, output)
 
 
-def _json(rows: object) -> str:
-    return json.dumps(rows, ensure_ascii=False, indent=1)
+def _explain(
+    text: str, rows: list[dict[str, Any]], format: str | None, output: Path | None
+) -> None:
+    import polars as pl
+
+    match format_of(format, output, FORMATS):
+        case None | "table" | "text":
+            emit(f"{text}\n".encode(), output)
+        case "json":
+            emit(as_json(rows), output)
+        case other:
+            cells = [
+                {k: json.dumps(v) if isinstance(v, list) else v for k, v in r.items()} for r in rows
+            ]
+            show(pl.DataFrame(cells, infer_schema_length=None), other, output)
 
 
 @click.command()

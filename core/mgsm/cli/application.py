@@ -1,5 +1,6 @@
 """The ``mgsm`` command: the core's commands, the plugins', and what happens on an error."""
 
+import errno
 import gc
 import signal
 from functools import cached_property
@@ -23,11 +24,11 @@ class _Application(click.Group):
     def invoke(self, ctx: click.Context) -> None:
         try:
             super().invoke(ctx)
-        except BrokenPipeError:
-            raise
         except MgsmError as error:
             fail(error)
         except OSError as error:
+            if "Broken pipe" in str(error):  # polars gives no errno, and click goes by that.
+                raise BrokenPipeError(errno.EPIPE, str(error)) from None
             fail(MgsmError(error.strerror or str(error), file=error.filename))
         except MemoryError:
             fail(MgsmError("there is not enough memory", remedy="The knowledge base is as it was."))

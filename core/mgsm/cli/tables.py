@@ -43,7 +43,8 @@ def prints_table(command: Callable[..., pl.DataFrame]) -> Callable[..., None]:
     @output_option
     @wraps(command)
     def run(format: str | None, output: Path | None, **options: Any) -> None:
-        show(command(**options), format_of(format, output, FORMATS) or "table", output)
+        format = format_of(format, output, FORMATS) or "table"
+        show(command(**options), format, output)
 
     return run
 
@@ -54,6 +55,9 @@ def format_of(format: str | None, output: Path | None, formats: Sequence[str]) -
     if suffix == "xlsx" and "table" in formats:
         return suffix
     suffix = _SUFFIXES.get(suffix, suffix)
+    if not format and suffix not in (*formats, "", "txt"):
+        choices = ", ".join([*formats, "xlsx"] if "table" in formats else formats)
+        raise click.UsageError(f"no format goes by the suffix of {output}. There are {choices}.")
     return format or (suffix if suffix in formats else None)
 
 
@@ -79,15 +83,16 @@ def show(table: pl.DataFrame, format: str, output: Path | None) -> None:
         with replacing(output) as file:
             _write_workbook(_flat(table), file)
     elif format == "json":
-        emit(
-            f"{json.dumps(table.to_dicts(), ensure_ascii=False, indent=1, default=str)}\n".encode(),
-            output,
-        )
+        emit(as_json(table.to_dicts()), output)
     elif format == "csv":
         emit(_flat(table).write_csv().encode(), output)
     else:
         width = shutil.get_terminal_size().columns if sys.stdout.isatty() and not output else None
         emit(as_text(table, width).encode(), output)
+
+
+def as_json(rows: list[dict[str, Any]]) -> bytes:
+    return f"{json.dumps(rows, ensure_ascii=False, indent=1, default=str)}\n".encode()
 
 
 def emit(data: bytes, output: Path | None) -> None:

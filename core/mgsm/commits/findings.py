@@ -1,15 +1,12 @@
-"""What a user should hear about a commit: gaps, likely typos, and facts that point at nothing."""
+"""What a user should hear about a commit: typos, missing imports, facts that point at nothing."""
 
 from collections.abc import Collection, Iterator
-from difflib import get_close_matches
 
 import numpy as np
 
 from mgsm.commits import imports
-from mgsm.errors import InputError
-from mgsm.namespaces import OWL, RDF
+from mgsm.namespaces import RDF
 from mgsm.naming import Names, undefined_terms
-from mgsm.rules.program import Program, overlap, signatures
 from mgsm.store.dictionary import Ids
 from mgsm.store.graph import Graph
 from mgsm.store.manifest import Origin
@@ -20,74 +17,18 @@ from mgsm.store.snapshot import Snapshot
 _EXAMPLES = 5
 
 
-def refuse_misspelt_rules(
-    snapshot: Snapshot, program: Program, arrived: Collection[str], names: Names
-) -> None:
-    """A rule that asks for a term that our vocabularies lack, and nothing gives, cannot fire."""
-    written = {
-        term for rule in program.rules for pattern in rule.horn.head for term in pattern.arguments
-    }
-    for statement in program.statements:
-        source = statement.source
-        if (
-            statement.rule
-            and statement.horn
-            and source
-            and source.name in arrived
-            and source.origin is Origin.FILE
+def about_terms(snapshot: Snapshot, arrived: Collection[str], names: Names) -> Iterator[str]:
+    for source in (s for s, _ in snapshot.sources if s.name in arrived and s.origin is Origin.FILE):
+        for term, hint in undefined_terms(
+            [*source.segment.predicates, *source.segment.classes], snapshot, names
         ):
-            asked = {term for term in statement.rule.predicates if term not in written}
-            for term, hint in undefined_terms(asked, snapshot, names):
-                problem = f"{statement.title}: {term} is not a known term"
-                raise InputError(
-                    problem,
-                    remedy=hint or "If it is new, declare it in an RDF file.",
-                    **statement.place(),
+            yield f"{source.label}: {term} is not a known term, and has no effect. {hint}".strip()
+        for prefix, iri in source.prefixes.items():
+            if names.built_in.get(prefix, iri) != iri:
+                yield (
+                    f"{source.label}: in queries, {prefix}: stays "
+                    f"<{names.built_in[prefix]}> unless they declare it."
                 )
-
-
-def about_statements(
-    snapshot: Snapshot, program: Program, arrived: Collection[str], names: Names
-) -> Iterator[str]:
-    written = {signature for rule in program.rules for signature in rule.writes if signature != "*"}
-    for statement in program.statements:
-        if not statement.source or statement.source.name not in arrived:
-            continue
-        if statement.kind == "query":
-            yield (
-                f"{statement.origin}: {statement.name or statement.text} "
-                "is a SQWRL query, and is not run. Ask it in SPARQL."
-            )
-        elif statement.gaps:
-            yield (
-                f"{statement.origin}: left to Pellet in `mgsm reason` "
-                f"({', '.join(sorted(statement.gaps))}): {statement.title}"
-            )
-        elif statement.rule and statement.source.kind == "swrl":
-            for pattern in {pattern for rule in statement.horn for pattern in rule.patterns}:
-                term = str(pattern.object if pattern.predicate == RDF.type else pattern.predicate)
-                is_declared = (
-                    program.schema.about(term) or len(snapshot.hierarchy.descendants(term)) > 1
-                )
-                is_known = (
-                    term in OWL or is_declared or snapshot.graph.size(str(pattern.predicate), term)
-                )
-                if not is_known and not overlap(
-                    frozenset(signatures(pattern, snapshot.hierarchy)), written
-                ):
-                    known = (
-                        t
-                        for s in snapshot.stated
-                        for t in (*s.summary.predicates, *s.summary.classes)
-                    )
-                    similar = get_close_matches(
-                        names(term), sorted({names(t) for t in set(known)}), 1, 0.85
-                    )
-                    hint = f" Did you mean {similar[0]}?" if similar else ""
-                    yield (
-                        f"{statement.origin}: {statement.title} cannot fire yet, "
-                        f"as no fact has {names(term)}.{hint}"
-                    )
 
 
 def about_imports(snapshot: Snapshot, arrived: Collection[str]) -> Iterator[str]:

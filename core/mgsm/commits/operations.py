@@ -8,7 +8,7 @@ from pathlib import Path
 from mgsm.commits import imports, runs
 from mgsm.commits.intake import Arrival, files_in, read_file
 from mgsm.commits.transaction import Report, Transaction
-from mgsm.errors import InputError, MgsmError, StoreError
+from mgsm.errors import InputError, MgsmError, ReasoningError, StoreError
 from mgsm.naming import matching_files
 from mgsm.plugins.contributions import Run
 from mgsm.store.manifest import Manifest, Origin, Source
@@ -24,15 +24,29 @@ def add(
     """Commit the files that can be read and whose rules can run. The others are the failures."""
     report = Report()
     arrivals = _read(workspace, _expand(workspace, paths, kind, report), kind, options, report)
-    unchecked = list(arrivals)
-    while unchecked:
-        unchecked = _read(
-            workspace, _imports(workspace, unchecked, arrivals, report), None, {}, report
-        )
-        arrivals += unchecked
+    arrivals += _imported(workspace, arrivals, report)
     if arrivals or (report.unchanged and not report.failures):
-        commit(workspace, report, arrivals)
+        _commit_what_can_be(workspace, report, arrivals)
     return report
+
+
+def _commit_what_can_be(workspace: Workspace, report: Report, arrivals: list[Arrival]) -> None:
+    """If a rule that is there already is stopped, halving finds the files that stop it."""
+    try:
+        commit(workspace, report, arrivals)
+    except ReasoningError as error:
+        failed = {str(failure.file) for failure in report.failures}
+        suspects = [arrival for arrival in arrivals if arrival.source.name not in failed]
+        if not suspects:
+            raise
+        if len(suspects) == 1:
+            problem = f"with its facts, {error.problem}"
+            report.failures.append(
+                ReasoningError(problem, file=suspects[0].source.name, remedy=error.remedy)
+            )
+            return
+        for half in (suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]):
+            _commit_what_can_be(workspace, report, half)
 
 
 def record(workspace: Workspace, results: Iterable[Run]) -> Report:
@@ -76,7 +90,7 @@ def commit(
             for arrival in candidates.values():
                 transaction.put(arrival)
             try:
-                report.inferred = transaction.commit(from_scratch=from_scratch)
+                report.inferred += transaction.commit(from_scratch=from_scratch)
                 break
             except MgsmError as error:
                 culprit = str(error.file)
@@ -93,7 +107,7 @@ def commit(
                     vocabularies[culprit] = error
                 else:
                     raise
-    report.added = [arrival.source for arrival in candidates.values()]
+    report.added += [arrival.source for arrival in candidates.values()]
     report.warnings += [
         f"a plugin's vocabulary was not loaded: {error}" for error in vocabularies.values()
     ]
@@ -111,6 +125,16 @@ def _expand(
         readable, others = files_in(path, workspace.registry, any_suffix=kind is not None)
         files += readable
         skipped = [other.name for other in others if other.name != imports.CATALOG]
+        sources = workspace.folder.manifest().sources.values()
+        inside = (
+            Path(s.name)
+            for s in sources
+            if s.origin is Origin.FILE and Path(s.name).is_relative_to(path.resolve())
+        )
+        if gone := [file.name for file in inside if not file.exists()]:
+            report.warnings.append(
+                f"{path} no longer has {_some(gone)}. Their facts stay until `mgsm remove`."
+            )
         if not readable:
             remedy = "Name a file, and say what it is with --as."
             report.failures.append(
@@ -121,11 +145,12 @@ def _expand(
                 )
             )
         elif skipped:
-            listed = ", ".join(skipped[:5]) + (
-                f" and {len(skipped) - 5:,} more" if len(skipped) > 5 else ""
-            )
-            report.warnings.append(f"{path}: no reader takes {listed}")
+            report.warnings.append(f"{path}: no reader takes {_some(skipped)}")
     return list(dict.fromkeys(files))
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
 
 
 def _read(
@@ -151,25 +176,31 @@ def _read(
     return [result for result in results if isinstance(result, Arrival)]
 
 
-def _imports(
-    workspace: Workspace, importers: list[Arrival], arrivals: list[Arrival], report: Report
-) -> list[Path]:
-    """The files that catalogs give for the ontologies which are imported and not yet there."""
-    wanted = [
-        (Path(a.source.name), imports.imported_by(workspace.shelf.admit(a.draft)))
-        for a in importers
-    ]
-    if not any(iris for _, iris in wanted):
-        return []
-    present = [
-        *workspace.snapshot().sources,
-        *((a.source, workspace.shelf.admit(a.draft)) for a in arrivals),
-    ]
-    tried = {source.name for source, _ in present} | {str(error.file) for error in report.failures}
-    located = (
-        imports.locate(iri, path) for path, iris in wanted for iri in imports.missing(iris, present)
-    )
-    return [path for path in dict.fromkeys(located) if path and str(path) not in tried]
+def _imported(workspace: Workspace, arrivals: list[Arrival], report: Report) -> list[Arrival]:
+    """The ontologies that catalogs give for these files' imports, if they are new or changed."""
+    shelf, found = workspace.shelf, []
+    present = {source.name: (source, segment) for source, segment in workspace.snapshot().sources}
+    present |= {a.source.name: (a.source, shelf.admit(a.draft)) for a in arrivals}
+    importers = [source.name for source in (*(a.source for a in arrivals), *report.unchanged)]
+    tried = {*importers, *(str(error.file) for error in report.failures)}
+    for importer in importers:
+        for iri in imports.imported_by(present[importer][1]):
+            try:
+                path = imports.locate(iri, Path(importer))
+            except InputError as error:
+                report.warnings += {str(error)}.difference(report.warnings)
+                continue
+            if (
+                path
+                and str(path) not in tried
+                and (str(path) in present or imports.missing([iri], present.values()))
+            ):
+                tried.add(str(path))
+                for arrival in _read(workspace, [path], None, {}, report):
+                    present[str(path)] = arrival.source, shelf.admit(arrival.draft)
+                    found.append(arrival)
+                importers += present.keys() & {str(path)}
+    return found
 
 
 def _named(name: str, sources: list[Source], workspace: Workspace) -> list[Source]:

@@ -41,18 +41,19 @@ def arrival(run: Run, workspace: Workspace) -> Arrival:
             p: iri for p, iri in names.prefixes.items() if run.rules and p not in names.built_in
         },
         files=hashes,
-        inputs=dict(
-            run.inputs.items()
-            if isinstance(run.inputs, Mapping)
-            else (_hashed(str(given), snapshot.manifest) for given in run.inputs)
-        ),
+        inputs=_with_hashes(run, snapshot.manifest),
     )
     return Arrival(source, draft, {hashes[file]: content for file, content in run.files.items()})
 
 
-def _hashed(name: str, manifest: Manifest) -> tuple[str, str]:
-    """An input's name and hash: those of a source, or else of a file."""
-    if source := manifest.sources.get(name):
-        return name, source.sha256 or source.segment.facts_file
-    with Path(name).open("rb") as file:
-        return str(Path(name).resolve()), hashlib.file_digest(file, "sha256").hexdigest()
+def _with_hashes(run: Run, manifest: Manifest) -> dict[str, str]:
+    """Each input is a source, or else a file."""
+    if isinstance(run.inputs, Mapping):
+        return dict(run.inputs)
+    hashes = {}
+    for name in map(str, run.inputs):
+        if source := manifest.sources.get(name):
+            hashes[name] = source.sha256 or source.segment.facts_file
+        else:
+            hashes[str(Path(name).resolve())] = hashlib.sha256(Path(name).read_bytes()).hexdigest()
+    return hashes

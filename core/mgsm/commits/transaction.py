@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from mgsm.commits import findings, provenance, revisions
 from mgsm.commits.intake import Arrival, now, read_vocabulary, vocabulary_name
+from mgsm.commits.rule_findings import RuleFindings
 from mgsm.errors import MgsmError
 from mgsm.namespaces import MGSM, RDF
 from mgsm.plugins.contributions import Vocabulary
@@ -71,7 +72,9 @@ class Transaction:
 
         snapshot = self._snapshot(Manifest() if from_scratch else before)
         program = workspace.program(snapshot)
-        findings.refuse_misspelt_rules(snapshot, program, self._arrivals, workspace.names(snapshot))
+        RuleFindings(
+            snapshot, program, self._arrivals, workspace.names(snapshot)
+        ).refuse_misspellings()
         manifest, drafts = maintain(
             snapshot, program, self._arrived(), self._lost(), workspace.shelf, workspace.limits
         )
@@ -177,7 +180,8 @@ class Transaction:
         names = self._workspace.names(after)
         departed = [segment for source, segment in self._departed() if source.origin is Origin.FILE]
         self.warnings += findings.about_imports(after, self._arrivals)
-        self.warnings += findings.about_statements(after, program, self._arrivals, names)
+        self.warnings += findings.about_terms(after, self._arrivals, names)
+        self.warnings += RuleFindings(after, program, self._arrivals, names).notes()
         self.warnings += findings.about_dangling_facts(after, departed, self._arrivals, names)
         if after.graph.size(MGSM.violates):
             from mgsm.rules.prover import inconsistency

@@ -21,6 +21,7 @@ from mgsm.store.snapshot import Snapshot
 from mgsm.terms import Triple, lexical_form
 
 _VALUES_SHOWN = 5
+_LEFT_TO_PELLET = "as far as the native engine goes; only Pellet, in `mgsm reason`, covers it all"
 
 
 @dataclass(frozen=True)
@@ -65,14 +66,21 @@ def attempts(
     elif predicate == MGSM.instanceOf:
         goals.append((subject, RDF.type, object))
     join = Join(program.builtins, limits.matches)
-    has_equality = snapshot.graph.size(OWL.sameAs) > 0
+    has_equality = any(snapshot.graph.scan(snapshot.dictionary.ids(*fact), [OWL.sameAs]))
     found = [
         _attempt(statement, horn, start, snapshot, join, names)
         for statement in program.statements
-        if statement.kind != "owl" or has_equality
+        if statement.kind != "owl" or has_equality or predicate in OWL
         for horn in _horn_rules(statement)
         for goal in goals
         for start in head_bindings(horn, goal, snapshot.dictionary)
+    ]
+    sought = {goal[2] if goal[1] == RDF.type else goal[1] for goal in goals}
+    found += [
+        Attempt(axiom.title, axiom.origin, [], f"{_LEFT_TO_PELLET} ({axiom.status})", 0, [])
+        for axiom in program.statements
+        if axiom.gaps and axiom.triple
+        if any(not sought.isdisjoint(triple) for triple in program.schema.closure(axiom.triple))
     ]
     return sorted(found, key=lambda attempt: -len(attempt.holds))
 

@@ -9,12 +9,12 @@ from mgsm.literals import canonical
 from mgsm.namespaces import MGSM, OWL, PROV, RDF, RDFS, SH, SWRL, XSD
 from mgsm.rules.bindings import Bindings
 from mgsm.rules.builtins import BuiltIn, Column, in_datatype, same_value
-from mgsm.rules.horn import TEST, OneOf, Pattern
+from mgsm.rules.horn import TEST, OneOf, Pattern, variables
 from mgsm.rules.swrl import Argument, Call, Variable
 from mgsm.store.dictionary import Ids
 from mgsm.store.graph import Graph
 from mgsm.store.relations import Relation
-from mgsm.store.runs import NO_IDS, Mask, Rows, Run, TooManyMatchesError, factorize, unpack
+from mgsm.store.runs import NO_IDS, NO_ROWS, Mask, Rows, Run, TooManyMatchesError, factorize, unpack
 
 Matches = tuple[Rows, dict[Variable, Ids]]
 """The rows that a condition holds for, repeated as needed, with the variables that it binds."""
@@ -35,13 +35,15 @@ def match_pattern(pattern: Pattern, graph: Graph, bindings: Bindings, limit: int
     # Only equality's rules range over predicates. They copy what is stored, and the views follow.
     ends = [end for end in (pattern.subject, pattern.object) if bindings.binds(end)]
     predicates = graph.predicates(about=bindings.ids(ends[0]) if ends else None)
-    if bindings.binds(pattern.predicate):  # By the one fact that a proof is sought for.
-        predicates = [graph.dictionary.term(int(bindings.ids(pattern.predicate)[0]))]
-    parts = []
-    for predicate in predicates:
-        rows, new = _match(pattern, graph.stored(predicate), bindings, limit)
-        names = np.full(len(rows), graph.dictionary.id(predicate), np.uint32)
-        parts.append((rows, new | {pattern.predicate: names}))
+    parts = [(NO_ROWS, dict.fromkeys(variables(pattern) - bindings.variables, NO_IDS))]
+    for predicate, number in zip(predicates, graph.dictionary.ids(*predicates), strict=True):
+        if not bindings.binds(pattern.predicate):
+            rows, new = _match(pattern, graph.stored(predicate), bindings, limit)
+            parts.append((rows, new | {pattern.predicate: np.full(len(rows), number)}))
+        elif len(named := np.flatnonzero(bindings.ids(pattern.predicate) == number)):
+            some = bindings.extend(named, bindings.variables)
+            rows, new = _match(pattern, graph.stored(predicate), some, limit)
+            parts.append((named[rows], new))
     columns = {name: np.concatenate([new[name] for _, new in parts]) for name in parts[0][1]}
     return np.concatenate([rows for rows, _ in parts]), columns
 

@@ -196,5 +196,6 @@ def _conclusions(horn: HornRule, bindings: Bindings) -> Iterator[tuple[str, Run]
             yield pattern.predicate, Run(distinct(pairs[valid]))
             continue
         pairs, predicates = pairs[valid], bindings.ids(pattern.predicate)[valid]
-        for predicate in distinct(predicates).tolist():
-            yield bindings.dictionary.term(predicate), Run(distinct(pairs[predicates == predicate]))
+        for number in distinct(predicates).tolist():
+            if (predicate := bindings.dictionary.term(number)).startswith("<"):
+                yield predicate, Run(distinct(pairs[predicates == number]))

@@ -1,22 +1,24 @@
 """What Pellet is given: some rules and axioms, and only the facts that bear on them."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 
 import polars as pl
 
-from mgsm.namespaces import OWL, RDF, RDFS, SWRL, XSD
+from mgsm.namespaces import MGSM, OWL, RDF, RDFS, SWRL, XSD
 from mgsm.rules import swrl
-from mgsm.rules.expressions import RdfWriter
+from mgsm.rules.expressions import RdfWriter, is_data_range
 from mgsm.rules.program import Program
 from mgsm.rules.statements import Statement
+from mgsm.rules.swrl import SwrlRule
 from mgsm.store.manifest import Origin
-from mgsm.store.runs import Run, unpack
+from mgsm.store.runs import unpack
 from mgsm.store.segment import class_signature
 from mgsm.store.snapshot import Snapshot
 from mgsm.terms import Triple, frame
 
 _ALWAYS = (OWL.sameAs, OWL.differentFrom)
+_THINGS = {class_signature(OWL.Thing)}
 _DECLARATIONS = (
     OWL.Class,
     OWL.ObjectProperty,
@@ -32,6 +34,8 @@ class Handover:
     reads: tuple[str, ...]
     """The signatures of the facts that were looked for."""
     warnings: list[str]
+    awaits_native_rules: bool
+    """Whether some rules stay with the native engine, which may derive more from the results."""
 
 
 def handover(
@@ -39,65 +43,62 @@ def handover(
 ) -> Handover:
     """All of the program, or the users' part of it and the plugins' rules that this draws on."""
     active = [
-        s
-        for s in program.statements
-        if s.triple or (s.kind == "rule" and s.rule and s.rule.enabled)
+        s for s in program.statements if s.triple or (s.kind == "rule" and s.status != "disabled")
     ]
     triples = {s: _triples(s, program) for s in active}
     terms = {s: _with_descendants(_names(triples[s]), snapshot) for s in active}
     chosen = active if everything else _drawn_on(active, terms)
-    foreign = [
-        s for s in chosen if s.rule and not all(name in builtins for name in s.rule.builtins)
+    native = [
+        statement
+        for statement in chosen
+        if statement.rule and not _suits_pellet(statement.rule, builtins)
     ]
-    names = set().union(*(terms[statement] for statement in chosen))
-    for source, segment in snapshot.sources:
-        if source.origin is Origin.FILE and RDFS.subClassOf in segment.summary.predicates:
-            edges = segment.triples(RDFS.subClassOf)
-            names |= _with_descendants(_names(edges.iter_rows()), snapshot)
+    names = _users_classes(snapshot).union(*(terms[statement] for statement in chosen))
 
     writer = RdfWriter()
     for statement in chosen:
-        if statement.rule and statement not in foreign:
+        if statement.triple:
+            writer.triples += triples[statement]
+        elif statement.rule and statement not in native:
             swrl.write(statement.rule, writer)
-    axioms = [triple for statement in chosen if statement.triple for triple in triples[statement]]
-    axioms += _hierarchy(names, snapshot)
-    axioms += [
-        (n, RDF.type, kind)
-        for n in names
-        for kind in program.schema.objects(n, RDF.type)
-        if kind in _DECLARATIONS
-    ]
-    axioms += [
-        t
-        for n in names
-        if RDFS.Datatype in program.schema.objects(n, RDF.type)
-        for o in program.schema.objects(n, OWL.equivalentClass)
-        for t in program.schema.closure((n, OWL.equivalentClass, o))
-    ]
-
+    axioms = frame([*writer.triples, *_hierarchy(names, snapshot), *_declarations(names, program)])
     classes = [*names, OWL.NamedIndividual, OWL.Thing, OWL.Nothing]
     stated = snapshot.stated_graph
-    types = stated.stored(RDF.type)
-    ids = snapshot.dictionary.ids(*classes)
-    rows, members = types.subjects_of(ids)
     facts = [
-        (RDF.type, Run.of(members, ids[rows])),
-        *((p, stated.stored(p).all()) for p in (*names, *_ALWAYS) if stated.size(p)),
+        *stated.scan(None, [RDF.type], snapshot.dictionary.ids(*classes), views=False),
+        *stated.scan(predicates=[p for p in (*names, *_ALWAYS) if stated.size(p)], views=False),
     ]
-    keys = {rule.key for rule in program.rules if rule.statement in foreign}
-    frames = [
-        frame(writer.triples),
-        frame(axioms),
-        snapshot.triples(facts),
-        *_derived_by(keys, snapshot),
-    ]
+    keys = {r.key for r in program.rules if r.statement in native or r.writes == _THINGS}
+    given = pl.concat([axioms, snapshot.triples(facts), *_derived_by(keys, snapshot)])
     warnings = [
-        f"{s.origin}: Pellet lacks a built-in of {s.title}, "
-        "and was given what the native engine derived from it."
-        for s in foreign
+        f"{s.origin}: Pellet cannot run {s.title}, and was given its native results."
+        for s in native
     ]
-    reads = (*names, *_ALWAYS, *map(class_signature, classes))
-    return Handover(pl.concat(frames).unique(maintain_order=True), tuple(sorted(reads)), warnings)
+    reads = {*names, *_ALWAYS, *map(class_signature, classes)}
+    reads.update(s for rule in program.rules if rule.key in keys for s in rule.reads)
+    return Handover(given.unique(maintain_order=True), tuple(sorted(reads)), warnings, bool(native))
+
+
+def _suits_pellet(rule: SwrlRule, builtins: Container[str]) -> bool:
+    """It has neither the views nor RDF's own vocabulary, and fewer built-ins."""
+    unknown = (n for n in rule.predicates if n == MGSM.instanceOf or n in RDF or n in RDFS)
+    return all(name in builtins for name in rule.builtins) and all(map(is_data_range, unknown))
+
+
+def _users_classes(snapshot: Snapshot) -> set[str]:
+    files = (segment for source, segment in snapshot.sources if source.origin is Origin.FILE)
+    edges = (s.triples(RDFS.subClassOf) for s in files if RDFS.subClassOf in s.summary.predicates)
+    return _with_descendants(_names(edge for part in edges for edge in part.iter_rows()), snapshot)
+
+
+def _declarations(names: set[str], program: Program) -> Iterator[Triple]:
+    for name in names:
+        kinds = program.schema.objects(name, RDF.type)
+        yield from ((name, RDF.type, kind) for kind in kinds if kind in _DECLARATIONS)
+        for definition in (
+            program.schema.objects(name, OWL.equivalentClass) if RDFS.Datatype in kinds else ()
+        ):
+            yield from program.schema.closure((name, OWL.equivalentClass, definition))
 
 
 def _triples(statement: Statement, program: Program) -> list[Triple]:

@@ -16,6 +16,11 @@ def with_laws(statements: list[Statement], schema: Schema) -> list[Statement]:
     return [*_settle_differences(statements), *_laws(schema, statements)]
 
 
+def _is_about_everything(statement: Statement) -> bool:
+    """Pellet must be told of every individual for such an axiom."""
+    return bool(statement.gaps and statement.triple and OWL.Thing in statement.triple[::2])
+
+
 def _asks_for(statement: Statement, *end: str) -> bool:
     patterns = (pattern for rule in statement.horn for pattern in rule.patterns)
     return any(pattern.arguments[1 : 1 + len(end)] == end for pattern in patterns)
@@ -103,6 +108,7 @@ def _laws(schema: Schema, statements: list[Statement]) -> list[Statement]:
             "the same individuals have the same facts",
             HornRule((same, Pattern(X, p, Z), other), (Pattern(Y, p, Z),)),
             HornRule((same, Pattern(Z, p, X), other), (Pattern(Z, p, Y),)),
+            HornRule((Pattern(p, OWL.sameAs, Z), Pattern(X, p, Y), other), (Pattern(X, Z, Y),)),
         ),
         law(
             "owl:differentFrom is symmetric",
@@ -111,7 +117,7 @@ def _laws(schema: Schema, statements: list[Statement]) -> list[Statement]:
         never("nothing is different from itself", Pattern(X, OWL.differentFrom, X)),
         never("owl:Nothing has no members", Pattern(X, RDF.type, OWL.Nothing)),
     ]
-    if any(_asks_for(statement, RDF.type, OWL.Thing) for statement in statements):
+    if any(_asks_for(s, RDF.type, OWL.Thing) or _is_about_everything(s) for s in statements):
         kinds = (OWL.ObjectProperty, OWL.DatatypeProperty)
         declared = (name for name, kind, _ in schema.stating(RDF.type) if kind in kinds)
         bodies: list[tuple[Pattern | Call, ...]] = [

@@ -1,11 +1,11 @@
 """From SWRL rules with class expressions to Horn rules. What has no Horn form is a *gap*."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count, product
 from math import prod
 
+from mgsm.literals import spellings
 from mgsm.namespaces import MGSM, OWL, RDF, RDFS, SWRLB, XSD
 from mgsm.rules.expressions import Compound, Expression, is_data_range
 from mgsm.rules.horn import TEST, Condition, HornRule, OneOf, Pattern, substitute, variables
@@ -30,7 +30,6 @@ _LENGTHS = {
     XSD.minLength: _BOUNDS[XSD.minInclusive],
     XSD.maxLength: _BOUNDS[XSD.maxInclusive],
 }
-_WHOLE_NUMBER = re.compile(rf'"(-?\d+)"\^\^(?:{XSD.integer}|{XSD.decimal})')
 
 
 def lower(rule: SwrlRule, description: str) -> tuple[list[HornRule], set[str]]:
@@ -68,7 +67,7 @@ class _Lowering:
                 itself = (Call(TEST.identical, (left, right)), Pattern(left, RDF.type, OWL.Thing))
                 return [(Pattern(left, OWL.sameAs, right),), itself]
             case Atom(property_, (subject, str(value))):
-                return [self._has_value(subject, property_, value)]
+                return [self._has_value(subject, property_, spellings(value))]
             case Atom(property_, (subject, object)):
                 return [(_link(subject, property_, object),)]
         return self._member(atom.predicate, atom.arguments[0])
@@ -104,9 +103,15 @@ class _Lowering:
             case Compound("or", operands):
                 return [way for operand in operands for way in self._member(operand, x)]
             case Compound("oneOf", members):
-                return [(OneOf(x, tuple(s for m in members for s in _spellings(str(m)))),)]
+                return [
+                    (
+                        OneOf(
+                            x, tuple(s for m in members for s in spellings(str(m), exact_only=True))
+                        ),
+                    )
+                ]
             case Compound("value", (property_, str(value))):
-                return [self._has_value(x, property_, value)]
+                return [self._has_value(x, property_, spellings(value, exact_only=True))]
             case Compound("Self", (property_,)):
                 return [(_link(x, property_, x),)]
             case Compound("min", (_, "0", *_)):
@@ -127,7 +132,13 @@ class _Lowering:
 
     def _entailed(self, class_: Expression, x: Argument) -> list[Consequence]:
         match class_:
-            case OWL.Thing | RDFS.Resource | Compound("min", (_, "0", *_)):
+            case (
+                OWL.Thing
+                | RDFS.Resource
+                | XSD.anyType
+                | XSD.anySimpleType
+                | Compound("min", (_, "0", *_))
+            ):
                 return []
             case OWL.Nothing:
                 return [((), None)]
@@ -184,11 +195,13 @@ class _Lowering:
         link: list[Conjunction] = [(_link(x, property_, y),)]
         return self.all_of([link, *(self._member(filler, y) for filler in fillers)])
 
-    def _has_value(self, x: Argument, property_: Expression, value: str) -> Conjunction:
-        if len(spellings := _spellings(value)) == 1:
-            return (_link(x, property_, value),)
+    def _has_value(
+        self, x: Argument, property_: Expression, values: tuple[str, ...]
+    ) -> Conjunction:
+        if len(values) == 1:
+            return (_link(x, property_, values[0]),)
         y = self._variable()
-        return _link(x, property_, y), OneOf(y, spellings)
+        return _link(x, property_, y), OneOf(y, values)
 
     def _facet(self, x: Argument, facet: str, value: str, *, holds: bool) -> list[Conjunction]:
         if facet in _BOUNDS:
@@ -216,13 +229,6 @@ def _link(subject: Argument, property_: Expression, object: Argument) -> Pattern
 def _same(left: Argument, right: Argument) -> tuple[Conjunction, Pattern]:
     guard = Call(TEST.distinct, (left, right)), Call(TEST.isNode, (right,))
     return guard, Pattern(left, OWL.sameAs, right)
-
-
-def _spellings(value: str) -> tuple[str, ...]:
-    """To OWL, the integer 3 and the decimal 3.0 are one value."""
-    if whole := _WHOLE_NUMBER.fullmatch(value):
-        return f'"{whole[1]}"^^{XSD.integer}', f'"{whole[1]}"^^{XSD.decimal}'
-    return (value,)
 
 
 def _pairs(facets: list[Expression]) -> Iterable[tuple[str, str]]:

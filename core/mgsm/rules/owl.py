@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
-from mgsm.namespaces import OWL, RDF, RDFS
+from mgsm.namespaces import OWL, RDF, RDFS, SWRLB
 from mgsm.rules import expressions
 from mgsm.rules.expressions import LISTS, Compound, Expression
 from mgsm.rules.horn import TEST
@@ -14,6 +14,9 @@ from mgsm.store.manifest import Source
 from mgsm.terms import Triple
 
 X, Y, Z = Variable("x"), Variable("y"), Variable("z")
+
+_MANY_CLASSES = 12
+"""For more disjoint classes, one rule over all types costs less than a rule for each pair."""
 
 _DEFINITIONS = (*LISTS.values(), OWL.complementOf, OWL.onProperty)
 _PREDICATES = (
@@ -155,9 +158,14 @@ def _list_rules(left: Expression, predicate: str, items: tuple[Expression, ...])
         steps = [Atom(step, ends) for step, ends in zip(items, pairwise(nodes), strict=True)]
         return [_rule(steps, Atom(left, (nodes[0], nodes[-1])))]
     if predicate == OWL.hasKey:
-        keys = [
-            Atom(key, (x, value)) for x in (X, Y) for key, value in zip(items, nodes, strict=False)
-        ]
+        keys: list[Atom | Call] = []
+        for key, mine in zip(items, nodes, strict=False):
+            theirs = Variable(f"{mine.name}_")
+            keys += [
+                Atom(key, (X, mine)),
+                Call(SWRLB.equal, (theirs, mine)),
+                Atom(key, (Y, theirs)),
+            ]
         return [_rule([Atom(left, (X,)), *keys, Atom(left, (Y,))], Atom(OWL.sameAs, (X, Y)))]
     return [*_equivalent(left, Compound("or", items), (X,), (X,)), *_disjoint(items, (X,))]
 
@@ -176,6 +184,11 @@ def _equivalent(
 
 
 def _disjoint(members: tuple[Expression, ...], arguments: tuple[Variable, ...]) -> list[SwrlRule]:
+    is_named = all(isinstance(member, str) and member not in OWL for member in members)
+    if arguments == (X,) and is_named and len(set(members)) == len(members) > _MANY_CLASSES:
+        types = [Atom(RDF.type, (X, class_)) for class_ in (Y, Z)]
+        listed = [Atom(Compound("oneOf", members), (class_,)) for class_ in (Y, Z)]
+        return [_rule([*types, *listed, Call(TEST.distinct, (Y, Z))])]
     return [_rule([Atom(a, arguments), Atom(b, arguments)]) for a, b in combinations(members, 2)]
 
 

@@ -38,6 +38,11 @@ class Program:
     """Each after those that feed it, as far as recursion allows."""
     builtins: Mapping[str, BuiltIn] = field(repr=False)
 
+    @property
+    def incomplete(self) -> int:
+        """How many statements may have consequences that the native engine misses."""
+        return sum(bool(statement.gaps) for statement in self.statements)
+
     @cached_property
     def by_key(self) -> dict[str, CompiledRule]:
         return {rule.key: rule for rule in self.rules}

@@ -45,6 +45,19 @@ _SYNONYMS = {
         )
     },
 }
+# The prefixes that Protégé's SWRL tab knows without a declaration.
+_SWRL_TAB = {
+    "sqwrl": swrl.SQWRL,
+    **{
+        name: f"http://swrl.stanford.edu/ontologies/built-ins/{version}/{name}.owl#"
+        for version, names in (
+            ("3.3", "swrlx temporal"),
+            ("3.4", "swrlm"),
+            ("5.0.0", "abox rbox tbox"),
+        )
+        for name in names.split()
+    },
+}
 _PLAIN_NUMBERS = {XSD.integer: r"-?\d+", XSD.decimal: r"-?\d+(\.\d+)?", XSD.boolean: "true|false"}
 _EXAMPLE = "A rule reads: name: ex:Hole(?h) ^ ex:radius(?h, ?r) -> ex:SizedHole(?h)"
 
@@ -57,7 +70,7 @@ class _Token(NamedTuple):
 
 def parse(text: str, prefixes: Mapping[str, str]) -> tuple[list[SwrlRule], dict[str, str]]:
     """The rules in a text, and the prefixes that it declares."""
-    parser = _Parser(text, {"sqwrl": swrl.SQWRL, **prefixes})
+    parser = _Parser(text, {**_SWRL_TAB, **prefixes})
     return list(parser.rules()), parser.declared
 
 
@@ -122,6 +135,18 @@ def _tokens(text: str) -> Iterator[_Token]:
         yield _Token("end", "", last_line)
 
 
+def _undeclared(name: str, prefix: str, known: Mapping[str, str], line: int) -> InputError:
+    declare = f"@prefix {prefix}: <http://example.org/terms#> ."
+    problem, remedy = f"the prefix {prefix}: of {name} is not declared", f"Declare it: {declare}"
+    if not prefix:
+        problem = f"{name} has no prefix"
+        remedy = f"""Write ?{name} for a variable, "{name}" for text, or true or false. \
+A rule's name is one word, then a colon and a space. For a term, declare {declare}"""
+    elif similar := get_close_matches(prefix, known, 1):
+        remedy = f"Did you mean {similar[0]}:? Else declare it: {declare}"
+    return InputError(problem, line=line, remedy=remedy)
+
+
 class _Parser:
     def __init__(self, text: str, prefixes: Mapping[str, str]) -> None:
         self._tokens = _tokens(re.sub(r"\r\n?", "\n", text))
@@ -170,17 +195,17 @@ class _Parser:
             self._expect(":")
         elif self.next.kind == "name" and self.next.text.endswith(":"):
             name = self._take().text[:-1]
-        body = () if self.next.text in ("->", "→") else self._atoms()
+        body = () if self.next.text in ("->", "→") else self._atoms(*_AND, ".")
         if not self._accept("->", "→"):
             self.fail("'^' or '->'")
-        head = self._atoms()
+        head = self._atoms(*_AND)
         # Else a forgotten ^ in the head would be read as the start of another rule.
         if self.next.text in ("->", "→"):
             self.fail("'^' or the next rule")
         return SwrlRule(body, head, name, line=line)
 
-    def _atoms(self) -> tuple[Atom | Call, ...]:
-        return tuple(self._separated(self._atom, *_AND))
+    def _atoms(self, *separators: str) -> tuple[Atom | Call, ...]:
+        return tuple(self._separated(self._atom, *separators))
 
     def _atom(self) -> Atom | Call:
         token = self.next
@@ -259,15 +284,9 @@ class _Parser:
         kind, text, line = self._take()
         prefix, _, local = text.rpartition(":")
         if kind == "name" and prefix not in self._prefixes:
-            similar = get_close_matches(prefix, self._prefixes, 1)
-            remedy = f"Did you mean {similar[0]}:? Else declare" if similar else "Declare"
-            raise InputError(
-                f"the prefix {prefix}: of {text} is not declared"
-                if prefix
-                else f"{text} has no prefix",
-                line=line,
-                remedy=f"{remedy} it: @prefix {prefix}: <http://example.org/terms#> .",
-            )
+            raise _undeclared(text, prefix, self._prefixes, line)
+        if kind == "name" and self._prefixes[prefix] == _SWRL_TAB.get(prefix):
+            self.declared[prefix] = _SWRL_TAB[prefix]
         iri = text[1:-1] if kind == "iri" else self._prefixes[prefix] + local
         try:
             return str(ox.NamedNode(iri))

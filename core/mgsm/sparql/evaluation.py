@@ -48,6 +48,7 @@ def answer(
     base: str | None,
     dataset: Dataset | None,
 ) -> Result:
+    query = syntax.with_entities_spelled_out(query, names)
     syntax.check(query, names.prefixes, base)
     try:
         plan = _plan(query, snapshot, names.prefixes, base, dataset)
@@ -76,7 +77,8 @@ def answer(
         result = Result.of(found, names, plan.columns)
     except (RuntimeError, OSError) as error:
         raise QueryError(f"the query cannot be evaluated: {error}") from None
-    unknown = undefined_terms(plan.constants, snapshot, names)
+    unused = (term for term in plan.constants if not snapshot.uses(term))
+    unknown = undefined_terms(unused, snapshot, names)
     return replace(
         result,
         warnings=tuple(f"{term} is not a known term. {hint}".strip() for term, hint in unknown),
@@ -110,10 +112,9 @@ def _plan(
             for n in (link.subject, link.object)
         )
         predicates = None if is_variable(str(link.path)) else [terms[str(link.path)]]
-        if (rows := shortcuts.rows_needed(shape)) is not None:
-            return replace(
-                plan, facts=list(shortcuts.first(graph.scan(subjects, predicates, objects), rows))
-            )
+        if (rows := shortcuts.page(shape)) is not None:
+            facts = list(shortcuts.take(graph.scan(subjects, predicates, objects), rows))
+            return replace(plan, query=query[: shape.tail_start], facts=facts)
         if counts := shortcuts.counted(
             shape, link, graph.scan(subjects, predicates, objects), graph.dictionary
         ):

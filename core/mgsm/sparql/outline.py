@@ -66,6 +66,7 @@ class Outline:
     """The tokens between the form's keyword and the pattern."""
     where: Group
     tail: list[str]
+    tail_start: int
     default_graphs: list[Node]
     named_graphs: list[Node]
     constants: set[str]
@@ -153,13 +154,14 @@ class _Parser:
             datasets[self._accept("NAMED")].append(self._iri())
         if self._accept("WHERE") or self._at("{"):
             self._group(where)
-        tail = self._expressions(where, until=("",))
+        tail_start, tail = self._start, self._expressions(where, until=("",))
         return Outline(
             prologue,
             form,
             head,
             where,
             tail,
+            tail_start,
             datasets[""],
             datasets["NAMED"],
             self._constants,

@@ -27,21 +27,23 @@ def sole_link(outline: Outline) -> Link | None:
     return None
 
 
-def rows_needed(outline: Outline) -> int | None:
-    """How many of a sole link's facts are enough, if any will do."""
+def page(outline: Outline) -> range | None:
+    """Which of a sole link's facts to take, if the query leaves their order open."""
     head, tail = " ".join(outline.head), " ".join(outline.tail).upper()
     if outline.form == "ASK" and not tail:
-        return 1
+        return range(1)
     plain = outline.form in ("SELECT", "CONSTRUCT") and re.fullmatch(rf"\*?|({_VARIABLE} ?)+", head)
     if plain and "LIMIT" in tail and re.fullmatch(r"((LIMIT|OFFSET) \d+ ?)+", tail):
-        return sum(map(int, re.findall(r"\d+", tail)))
+        numbers = {"OFFSET": 0} | {word: int(n) for word, n in re.findall(r"(\w+) (\d+)", tail)}
+        return range(numbers["OFFSET"], numbers["OFFSET"] + numbers["LIMIT"])
     return None
 
 
-def first(facts: Iterable[tuple[str, Run]], rows: int) -> Iterator[tuple[str, Run]]:
+def take(facts: Iterable[tuple[str, Run]], rows: range) -> Iterator[tuple[str, Run]]:
+    passed = 0
     for predicate, run in facts:
-        yield predicate, Run(run.pairs[:rows])
-        if (rows := rows - len(run)) <= 0:
+        yield predicate, Run(run.pairs[max(rows.start - passed, 0) : rows.stop - passed])
+        if (passed := passed + len(run)) >= rows.stop:
             return
 
 

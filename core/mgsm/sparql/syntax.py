@@ -8,19 +8,34 @@ from itertools import accumulate
 import pyoxigraph as ox
 
 from mgsm.errors import QueryError
+from mgsm.naming import Names
 
 MAX_NESTING = 200
+MAX_OPERATORS = 1000
 
 _SERVICE = re.compile("(servic)e", re.IGNORECASE)
 _UPDATE = re.compile(r"(?i)\s*(LOAD|INSERT|DELETE|CLEAR|DROP|CREATE|COPY|MOVE|ADD|WITH)\b")
 _NOT_SYNTAX = re.compile(r"""<[^\s<>"{}]*>|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|#.*""")
+_OPERATOR = re.compile(
+    r"(?i)\|+|&&|[/*]|(?<!\de)\+|-[\s?(]|\b(?:UNION|OPTIONAL|MINUS|FILTER|BIND)\b"
+)
+_ENTITY = re.compile(
+    rf"(?<![^\s({{,])(?P<entity>[\w-][\w.-]*\.[A-Za-z]\w+#\d+)\b|{_NOT_SYNTAX.pattern}"
+)
 _PROLOGUE = re.compile(r"(?i)\s*(PREFIX\s*[^\s:]*:|BASE)")
+
+
+def with_entities_spelled_out(query: str, names: Names) -> str:
+    """``shaft.stp#43``, as our tables show an entity, may stand for its IRI."""
+    if re.search("\"{3}|'{3}", query):  # Long strings may hold anything.
+        return query
+    return _ENTITY.sub(lambda match: names.parse(match[0]) if match["entity"] else match[0], query)
 
 
 def check(query: str, prefixes: Mapping[str, str], base: str | None) -> None:
     """Raises `QueryError` unless it is a valid query that stays on this machine."""
     syntax = _NOT_SYNTAX.sub(lambda match: " " * len(match[0]), query)
-    _check_nesting(syntax)
+    _check_size(syntax)
     # Oxigraph has no switch for SERVICE, and its parser alone knows where a keyword is one. With
     # the word misspelt everywhere, a query parses only if it had no such keyword.
     if not (error := _parse_error(_SERVICE.sub(r"\1q", query), _misspelt(prefixes), base)):
@@ -50,12 +65,18 @@ def _parse_error(query: str, prefixes: dict[str, str], base: str | None) -> str 
     return None
 
 
-def _check_nesting(syntax: str) -> None:
+def _check_size(syntax: str) -> None:
+    """Oxigraph recurses along nesting and along chains of operators, and has no limit itself."""
+    if not syntax.strip():
+        raise QueryError("the query is empty")
     depths = accumulate(
         1 if bracket in "([{" else -1 for bracket in re.findall(r"[][(){}]", syntax)
     )
     if max(depths, default=0) > MAX_NESTING:
         raise QueryError(f"the query is nested over {MAX_NESTING} deep")
+    if len(_OPERATOR.findall(syntax)) > MAX_OPERATORS:
+        remedy = "List alternatives with VALUES or IN, which may be of any length."
+        raise QueryError(f"the query has over {MAX_OPERATORS:,} operators", remedy=remedy)
 
 
 def _explained(error: str, query: str, syntax: str, prefixes: Mapping[str, str]) -> QueryError:
@@ -71,7 +92,7 @@ def _explained(error: str, query: str, syntax: str, prefixes: Mapping[str, str])
             f"Did you mean {similar[0]}:?" if similar else f"Declare it: PREFIX {unknown[0]} <…>"
         )
         return QueryError(
-            f"the prefix {unknown[0]} is not declared",
+            f"the prefix {unknown[0]} is not declared, or the added files disagree on it",
             line=syntax.count("\n", 0, unknown.start()) + 1,
             remedy=remedy,
         )

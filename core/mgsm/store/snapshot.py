@@ -72,6 +72,10 @@ class Snapshot:
             ):
                 yield predicate, rest
 
+    def uses(self, term: str) -> bool:
+        """Whether any fact has this predicate or class."""
+        return any(term in s.predicates or term in s.classes for s in self.manifest.segments())
+
     def may_infer(self, predicate: str) -> bool:
         return predicate in self._inferred_predicates
 

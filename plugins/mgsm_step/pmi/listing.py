@@ -64,10 +64,13 @@ def list_pmi(
     geometry = facts.filter(predicate=PMI.appliesTo)["object"].unique().to_list()
     faces = set(kb.match(geometry, RDF.type, STEP.face)["subject"]) if geometry else set()
 
+    stems = [(file, Nodes(sha256).stem) for file, sha256 in _step_files(kb, files)]
+    if files is None:  # Items that came as RDF, from another knowledge base, go by their IRIs.
+        stems += [(stem[1:-1], stem) for stem in sorted(items.keys() - dict(stems).values())]
     rows = [
         {"file": file, "entity": number, "kind": kind, **_row(item, graph, faces)}
-        for file, sha256 in _step_files(kb, files)
-        for _, number, item, kind in sorted(items[Nodes(sha256).stem])
+        for file, stem in stems
+        for _, number, item, kind in sorted(items[stem])
     ]
     table = pl.DataFrame(rows, _COLUMNS)
     return table if all_kinds else table.drop("text")
@@ -80,6 +83,10 @@ def _step_files(kb: KnowledgeBase, files: Iterable[str | Path] | None) -> list[t
     for path in paths:
         if path not in sources:
             raise InputError("is not in the knowledge base", file=path, remedy="Add it first.")
+        if files is not None and sources[path].kind != "step" and len(paths) == 1:
+            raise InputError(
+                "is not a STEP file", file=path, remedy="`mgsm pmi list` alone lists all."
+            )
     paths = sorted({path for path in paths if sources[path].kind == "step"})
     namesakes = Counter(path.name for path in paths)
     return [(p.name if namesakes[p.name] == 1 else str(p), sources[p].sha256) for p in paths]

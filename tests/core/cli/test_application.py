@@ -91,6 +91,7 @@ def test_why_and_why_not_come_as_text_and_json(run):
     assert "stated in a.ttl" in run("why", ":a", ":size", "-2").stdout
     steps = json.loads(run("why", ":a", "a", ":Odd", "--format", "json").stdout)
     assert [(step["by"], step["premises"]) for step in steps] == [("rule", [2]), ("stated", [])]
+    assert len(run("why", ":a", "a", ":Odd", "--format", "csv").stdout.splitlines()) == 3
     assert "fails  :size(?x, ?s)" in run("why-not", ":b", "a", ":Odd").stdout
     assert (
         json.loads(run("why-not", ":b", "a", ":Odd", "--format", "json").stdout)[0]["rule"]
@@ -112,6 +113,7 @@ def test_an_error_is_a_few_lines_with_status_1_and_a_usage_error_has_2(run, writ
     assert result.stdout == ""
     assert "missing.ttl: no such file" in run("add", "missing.ttl", status=1).stderr
     assert "cannot write it" in run("export", "-o", "no/folder.nt", status=1).stderr
+    assert "no format goes by" in run("export", "-o", "all.xlsx", status=2).stderr
     run("query", "--format", "yaml", NAMES, status=2)
 
 

@@ -103,13 +103,36 @@ def test_in_a_folder_the_good_files_land_and_the_bad_are_listed(kb, write):
     assert inferences(kb) == {":a a :Big"}
 
 
-def test_a_rule_on_a_term_without_facts_is_pointed_out(kb, write):
-    report = kb.add(
-        write("a.ttl", ":a :radius 1 ."), write("r.swrl", ":raduis(?x, ?r) -> :Round(?x)")
-    )
-    assert any(
-        "no fact has :raduis" in warning and ":radius?" in warning for warning in report.warnings
-    )
+@pytest.mark.parametrize(
+    ("name", "text", "note"),
+    [
+        ("r.swrl", ":raduis(?x, ?r) -> :Round(?x)", "no fact has :raduis. Did you mean :radius?"),
+        ("r.swrl", ":radius(?x) -> :Round(?x)", "It is a property"),
+        ("r.swrl", ':radius(?x, ?r) ^ startsWith(?r, "1") -> :A(?x)', "mean swrlb:startsWith?"),
+        ("r.swrl", ":radius(?x, ?r) -> mgsm:Prat(?x)", "Did you mean mgsm:Part?"),
+        ("r.swrl", ":radius(?x, 1) ^ :radius(?xx, 1) -> :A(?x)", "nothing that links ?x to ?xx"),
+        ("o.ttl", ":A rdfs:subclassOf :B .", "Did you mean rdfs:subClassOf?"),
+        ("o.ttl", "@prefix unit: <urn:mine#> . :a :p unit:mm .", "unit: stays"),
+    ],
+)
+def test_a_likely_mistake_is_pointed_out(kb, write, name, text, note):
+    [warning] = kb.add(write("a.ttl", ":a :radius 1 ."), write(name, text)).warnings
+    assert note in warning
+
+
+def test_a_file_whose_facts_stop_a_rule_is_listed_and_the_others_land(kb, write):
+    kb.add(write("r.swrl", "area: :size(?x, ?s) ^ swrlb:multiply(?a, ?s, ?s) -> :area(?x, ?a)"))
+    sizes = {"a": 2, "huge": 5_000_000_000, "c": 3}
+    with pytest.raises(mgsm.PartlyAddedError, match=r"huge.ttl: with its facts, rule area"):
+        kb.add(*(write(f"{name}.ttl", f":{name} :size {size} .") for name, size in sizes.items()))
+    assert inferences(kb) == {":a :area 4", ":c :area 9"}
+
+
+def test_adding_a_folder_again_names_the_files_that_have_left_it(kb, write):
+    kb.add(old := write("in/old.ttl", ":a :size 1 ."))
+    old.rename(old.with_name("new.ttl"))
+    [warning] = kb.add(old.parent).warnings
+    assert "no longer has old.ttl" in warning
 
 
 def test_replacing_a_source_reports_facts_that_now_point_at_nothing(kb, write):
@@ -197,3 +220,9 @@ def test_imports_are_met_by_the_catalog_or_named_as_missing(kb, write):
     assert inferences(kb) == {":a a :B"}
     [warning] = report.warnings
     assert "top.ttl imports <http://example.org/gone>, which is missing" in warning
+
+    write("lib/base one.ttl", "<http://example.org/base> a owl:Ontology . :A rdfs:subClassOf :C .")
+    kb.add(top := report.added[0].name)
+    assert inferences(kb) == {":a a :C"}
+    write("catalog-v001.xml", "<catalog")
+    assert "catalog-v001.xml: not well-formed" in kb.add(top).warnings[0]

@@ -58,6 +58,12 @@ from tests.graphs import column, exported, inferences
             {":a a :A", ":c a :A"}
             | {f":{x} owl:differentFrom :{y}" for x, y in ("ab", "ba", "cd", "dc")},
         ),
+        (":u(?x, 0.3) -> :A(?x)", ":a :u 3e-1 . :b :u 0.30 . :c :u 3 .", {":a a :A", ":b a :A"}),
+        (
+            ":u(?x, ?n) ^ swrlb:lessThan(?n, 3) -> :A(?x)",
+            f":a :u 0.{'1' * 30} . :b :u {'9' * 30} .",
+            {":a a :A"},
+        ),
         ("-> :A(:a)", "", {":a a :A"}),
         ("owl:Thing(?x) -> :A(?x)", ":a a :B . :B a owl:Class .", {":a a :A", ":a a owl:Thing"}),
         (
@@ -122,7 +128,10 @@ def test_disabled_rules_and_sqwrl_queries_are_listed_and_the_rest_runs(kb, write
     )
     report = kb.add(
         write("a.ttl", f":a a :A . {off}"),
-        write("r.swrl", "ask: :A(?x) -> sqwrl:select(?x)\non: :A(?x) -> :C(?x)"),
+        write(
+            "r.swrl",
+            "ask: :A(?x) . sqwrl:makeSet(?s, ?x) -> sqwrl:select(?x)\non: :A(?x) -> :C(?x)",
+        ),
     )
     assert inferences(kb) == {":a a :C"}
     assert ["ask is a SQWRL query" in warning for warning in report.warnings] == [True]

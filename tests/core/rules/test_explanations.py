@@ -30,6 +30,7 @@ def test_a_proof_reaches_down_to_the_files(holes):
 def test_a_fact_is_found_however_its_terms_are_spelled(holes):
     [step] = holes.why("http://example.org/h1", "<http://example.org/radius>", "02.500").rows()
     assert step["by"] == "stated"
+    assert holes.why(":h2", ":radius", "4.0").leaves()
 
 
 def test_why_not_shows_the_first_atom_that_fails_with_the_values_reached(holes):

@@ -9,6 +9,7 @@ def on(property_, rest):
 
 
 SAME = {":m owl:sameAs :n", ":n owl:sameAs :m"}
+MANY = " ".join(f":K{number}" for number in range(20))
 SMALL = (
     "[ a rdfs:Datatype ; owl:onDatatype xsd:integer ; "
     "owl:withRestrictions ([ xsd:maxExclusive 3 ]) ]"
@@ -67,6 +68,13 @@ SMALL = (
             ":a a :A ; :p :m, :n, :o . :m a :B . :n a :B",
             SAME,
         ),
+        (":A owl:hasKey (:p)", ":m a :A ; :p :x . :n a :A ; :p :x . :o a :A ; :p :y", SAME),
+        (
+            ":A owl:hasKey (:u)",
+            ":m a :A ; :u 3 . :n a :A ; :u 3.0",
+            {*SAME, ":m :u 3.0", ":n :u 3"},
+        ),
+        (":p owl:sameAs :q", ":a :p :b", {":a :q :b", ":q owl:sameAs :p"}),
         (
             ":A owl:hasKey (:u :v)",
             ":m a :A ; :u 1 ; :v 2 . :n a :A ; :u 1 ; :v 2 . :o a :A ; :u 1 ; :v 3",
@@ -88,6 +96,10 @@ def test_owl_rl_is_covered_natively(kb, write, axioms, facts, expected):
             [":a a :A", ":b :p :a"],
         ),
         (":A rdfs:subClassOf [ owl:complementOf :B ]", [":a a :A", ":a a :B"]),
+        (
+            f"[] a owl:AllDisjointClasses ; owl:members ({MANY}) . :C rdfs:subClassOf :K7",
+            [":a a :K0", ":a a :C"],
+        ),
         (":A rdfs:subClassOf owl:Nothing", [":a a :A"]),
         (":p a owl:IrreflexiveProperty, owl:TransitiveProperty", [":a :p :b", ":b :p :a"]),
         (":p a owl:AsymmetricProperty", [":a :p :b", ":b :p :a"]),
@@ -130,10 +142,14 @@ def test_what_rl_cannot_cover_is_named_then_handed_to_pellet_and_withdrawn_when_
     assert "Pellet" in warning
     assert ":A rdfs:subClassOf (:B or :C)" in warning
     assert inferences(kb) == set()
+    assert "wait for `mgsm reason`" in kb.status()["notes"][-1]
+    assert "only Pellet" in str(kb.why_not(":a", "a", ":D")[0])
     kb.reason()
     concluded = {":a a :D", ':a :due "2027-01-02"^^xsd:date'}
     assert inferences(kb) == concluded
     assert "concluded by Pellet" in str(kb.why(":a", "a", ":D"))
+    with pytest.raises(mgsm.ReasoningError, match="did not finish"):
+        kb.reason(time_limit=0.01)
     assert kb.add(write("b.ttl", ":b :unrelated 1 .")).warnings == []
     assert inferences(kb) == concluded
     assert "withdrawn" in kb.remove("a.ttl").warnings[0]
@@ -149,12 +165,30 @@ def test_pellets_arithmetic_adds_no_second_spelling_of_a_native_fact(kb, write):
     assert inferences(kb) == {":a :v 2"}
 
 
+def test_pellet_and_the_rules_that_it_cannot_run_feed_each_other(kb, write):
+    either = "rdfs:subClassOf [ owl:unionOf (:{0}1 :{0}2) ] ."
+    either += ":{0}1 rdfs:subClassOf :{0} . :{0}2 rdfs:subClassOf :{0} ."
+    axioms = f"owl:Thing {either.format('A')} :B {either.format('C')}"
+    axioms += ":a a :Q . :Q a mgsm:AbstractElement ."
+    kb.add(
+        write("o.ttl", axioms),
+        write("r.swrl", "native: :A(?x) ^ mgsm:instanceOf(?x, :Q) -> :B(?x)"),
+    )
+    assert kb.reason().rules.filter(rule="native")["facts"].item() == 1
+    assert {":a a :A", ":a a :B", ":a a :C"} <= inferences(kb)
+    assert [step.by for step in kb.why(":a", "a", ":B").steps.values()] == [
+        "rule",
+        "pellet",
+        "instance",
+        "stated",
+    ]
+
+
 def test_a_malformed_axiom_is_named_and_the_rest_goes_on(kb, write):
     axioms = (
         ":A rdfs:subClassOf [ owl:onProperty :p ], :B, _:c . _:c owl:complementOf _:c . :a a :A ."
     )
-    assert ["malformed" in warning for warning in kb.add(write("o.ttl", axioms)).warnings] == [
-        True,
-        True,
+    assert [warning.count("malformed") for warning in kb.add(write("o.ttl", axioms)).warnings] == [
+        2
     ]
     assert inferences(kb) == {":a a :B"}

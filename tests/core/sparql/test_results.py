@@ -74,6 +74,7 @@ def test_a_misspelt_term_of_ours_gets_a_hint(parts):
         ("SELECT * {\n ?s ?p }", r"line 2: the query is not valid SPARQL at column"),
         ("SELECT * {\n ?s rdfz:label ?o }", r"line 2: the prefix rdfz: is not declared"),
         ("INSERT DATA { :a :p 1 }", "INSERT is an update"),
+        ("ASK { FILTER (" + "1 || " * 10_000 + "1) }", "over 1,000 operators"),
         ("dimensons", "The named queries are .*dimensions"),
         ("ASK " + "{" * 5000 + "}" * 5000, "nested over"),
     ],
@@ -100,6 +101,15 @@ def test_an_export_with_a_cad_part_runs_in_plain_owlready2(parts, tmp_path, writ
     owlready2.sync_reasoner_pellet(world, debug=0)
     assert len(list(world.rules())) == len(parts.rules().filter(kind="rule"))
     assert (f"{EX}Drilled" in [class_.iri for class_ in world.classes()]) or not for_owl
+
+
+def test_an_entity_may_be_written_as_tables_show_it(kb, tmp_path):
+    [file] = mgsm_step.write_shaft(tmp_path)
+    kb.add(file)
+    [row] = kb.query(
+        f'SELECT * {{ {file.name}#1 mgsm:instanceOf ?c BIND (" a.stp#1" AS ?t) }} LIMIT 1'
+    )
+    assert (row["c"].startswith("urn:mgsm:step#"), row["t"]) == (True, " a.stp#1")
 
 
 def test_the_bridges_hold_facts_and_inferences(parts):

@@ -166,6 +166,14 @@ def test_anchored_queries_and_first_looks_load_little(tight, query, rows):
     assert len(tight.query(query)) == rows
 
 
+def test_pages_of_one_pattern_hold_each_fact_once(tight):
+    pages = (
+        tight.query(f"SELECT ?a {{ ?a :next ?b }} OFFSET {n} LIMIT 15") for n in range(0, 1020, 15)
+    )
+    nodes = [row["a"] for page in pages for row in page]
+    assert len(nodes) == len(set(nodes)) == 1000
+
+
 def test_a_slice_over_the_budget_is_refused_with_advice(tight):
     with pytest.raises(mgsm.QueryError, match=r"(?s)1,000 facts.*MGSM_MAX_SLICE"):
         tight.query("SELECT * { ?a :next ?b }")

@@ -37,6 +37,7 @@ class Mode(NamedTuple):
     solve: Solver
     needs: slice = REST
     gives: slice = FIRST
+    takes_oversized: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,7 +128,7 @@ def _apply(
     held: list[Rows] = []
     solutions: list[Sequence[Values]] = []
     for group, inputs in groups(needed, height):
-        for values in inputs:
+        for values in () if mode.takes_oversized else inputs:
             values.refuse_oversized()
         for results in mode.solve(*inputs):
             if positions:

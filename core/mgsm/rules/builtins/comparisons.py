@@ -34,18 +34,22 @@ def _itself(values: Values) -> Iterator[list[Values]]:
 
 
 def _comparison(name: str, relation: Relation, *other_modes: Mode) -> BuiltIn:
-    return BuiltIn(SWRLB[name], _TWO, [Mode(partial(_holds, relation), ALL, NONE), *other_modes])
+    return BuiltIn(
+        SWRLB[name], _TWO, [Mode(partial(_holds, relation), ALL, NONE, True), *other_modes]
+    )
 
 
 _TWO = range(2, 3)
 _negation = solver(operator.invert, ["boolean"], "boolean")
 
 BUILT_INS = [
-    _comparison("equal", operator.eq, Mode(_itself), Mode(_itself, FIRST, REST)),
+    _comparison(
+        "equal", operator.eq, Mode(_itself, REST, FIRST, True), Mode(_itself, FIRST, REST, True)
+    ),
     _comparison("lessThan", operator.lt),
     _comparison("lessThanOrEqual", operator.le),
     _comparison("greaterThan", operator.gt),
     _comparison("greaterThanOrEqual", operator.ge),
-    BuiltIn(SWRLB.notEqual, _TWO, [Mode(_differ, ALL, NONE)]),
+    BuiltIn(SWRLB.notEqual, _TWO, [Mode(_differ, ALL, NONE, True)]),
     BuiltIn(SWRLB.booleanNot, _TWO, [Mode(_negation), Mode(_negation, FIRST, REST)]),
 ]

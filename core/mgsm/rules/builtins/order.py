@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import polars as pl
 
+from mgsm.namespaces import XSD
 from mgsm.rules.builtins import timeline
 from mgsm.rules.builtins.exact import DECIMAL, constant, only
 from mgsm.rules.builtins.spelling import DURATIONS, MOMENTS, STRINGS
@@ -14,6 +15,8 @@ Relation = Callable[[pl.Series, pl.Series], pl.Series]
 
 # XSD orders two durations if they agree from the first of each of these months.
 _REFERENCE_MONTHS = (1696 * 12 + 8, 1697 * 12 + 1, 1903 * 12 + 2, 1903 * 12 + 6)
+_NUMBER = rf'^"([^"]*)"\^\^<{XSD}(?:integer|decimal|float|double)>$'
+_NOT_NUMBERS = (*STRINGS, "node", "langString", "anyURI", "boolean", "other")
 _WIDEST_ZONE = 14 * 3600
 
 
@@ -41,6 +44,8 @@ def _keys(a: Values, b: Values, *, ordered: bool) -> list[pl.Series] | None:
     """Two plain series that compare as the values do."""
     if numbers := promoted([a, b]):
         return numbers[1]
+    if "oversized" in (a.kind, b.kind):
+        return _oversized_keys(a, b)
     if a.kind in STRINGS and b.kind in STRINGS:
         return [a.series, b.series]
     if a.kind != b.kind or a.kind == "duration":
@@ -53,6 +58,21 @@ def _keys(a: Values, b: Values, *, ordered: bool) -> list[pl.Series] | None:
     if ordered and a.kind == "langString":
         return convert([a, b], ["string"] * 2)
     return None if ordered and a.kind in ("node", "other") else [a.series, b.series]
+
+
+def _oversized_keys(a: Values, b: Values) -> list[pl.Series] | None:
+    """Numbers with too many digits to compute with still compare, unless they are very close."""
+    terms = [values.to_terms() for values in (a, b)]
+    keys = [series.str.extract(_NUMBER).cast(pl.Float64) for series in terms]
+    if any(key.has_nulls() for key in keys) and not {a.kind, b.kind}.isdisjoint(_NOT_NUMBERS):
+        return None
+    if (
+        any(key.has_nulls() for key in keys)
+        or ((keys[0] == keys[1]) & (terms[0] != terms[1])).any()
+    ):
+        a.refuse_oversized()
+        b.refuse_oversized()
+    return keys
 
 
 def _duration_keys(a: pl.Series, b: pl.Series) -> list[pl.Series]:
