@@ -61,7 +61,8 @@ def _term(cells: pl.Series) -> pl.Series:
 
 def read_facts(path: Path) -> pl.DataFrame:
     facts = terms.split_lines(pl.scan_lines(path)).collect()
-    return facts.with_columns(canonical(facts["object"]).alias("object"))
+    objects = facts["object"].str.strip_suffix(f"^^{RDF.PlainLiteral}")  # As owlready2 spells text.
+    return facts.with_columns(object=canonical(objects))
 
 
 def require_equal(ours: pl.DataFrame, theirs: pl.DataFrame, peer: str) -> None:

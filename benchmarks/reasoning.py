@@ -116,34 +116,33 @@ def nemo() -> None:
 
 
 def pellet() -> None:
-    for triples in (100_000, 10_000):
-        heading(
-            f"Reasoning over {triples:,} stored triples, in process",
-            "Workload",
-            "owlready2 with Pellet",
-            "mgsm",
-            "Ratio",
-            "Results",
+    heading(
+        "Reasoning over 100,000 stored triples, in process",
+        "Workload",
+        "owlready2 with Pellet",
+        "mgsm",
+        "Ratio",
+        "Results",
+    )
+    for bench in benches(100_000):
+        kb = mgsm.KnowledgeBase(bench.fresh(), plugins=[])
+        kb.add(bench.data, bench.rules)
+        [ours] = medians(
+            lambda kb=kb: [
+                seconds(lambda: mgsm.KnowledgeBase(kb.path, plugins=[]).reason("native"))
+            ],
+            ROUNDS,
         )
-        for bench in benches(triples):
-            kb = mgsm.KnowledgeBase(bench.fresh(), plugins=[])
-            kb.add(bench.data, bench.rules)
-            [ours] = medians(
-                lambda kb=kb: [
-                    seconds(lambda: mgsm.KnowledgeBase(kb.path, plugins=[]).reason("native"))
-                ],
-                ROUNDS,
-            )
-            theirs, verdict = _owlready2(bench, kb)
-            over = "" if theirs else "over "
-            theirs = theirs or PELLET_SECONDS
-            row(
-                bench.workload.name,
-                f"{over}{theirs:.1f} s",
-                f"{ours:.3f} s",
-                f"{over}{theirs / ours:,.0f}×",
-                verdict,
-            )
+        theirs, verdict = _owlready2(bench, kb)
+        over = "" if theirs else "over "
+        theirs = theirs or PELLET_SECONDS
+        row(
+            bench.workload.name,
+            f"{over}{theirs:.1f} s",
+            f"{ours:.3f} s",
+            f"{over}{theirs / ours:,.0f}×",
+            verdict,
+        )
 
 
 def _owlready2(bench: Bench, kb: mgsm.KnowledgeBase) -> tuple[float | None, str]:
