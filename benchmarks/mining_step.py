@@ -46,6 +46,8 @@ class Trial:
     """Of `mine`: reading the graph, finding the rules and committing them."""
     rules: int
     evaluations: int
+    f1_accepted: float
+    """After the user has accepted whatever was only proposed."""
 
 
 def prepare(folder):
@@ -100,11 +102,21 @@ def trial(training, test, task, examples, method="search", seed=0):
     seconds = time.perf_counter() - started
     if test is not training:
         test.kb.record(as_run(task, mined.rules, {}))
-    inferred = test.kb.match(predicate=MINED[task]).select("subject", "object").rows()
+    f1 = f1_accepted = _f1(test, task, examples)
+    if proposals := [rule.name for rule in mined.rules if not rule.active]:
+        mgsm_mining.accept(test.kb, *proposals)
+        f1_accepted = _f1(test, task, examples)
+        mgsm_mining.reject(test.kb, *proposals)
+    return Trial(f1, seconds, len(mined.rules), mined.evaluations, f1_accepted)
+
+
+def _f1(files, task, examples):
+    """Over pairs. Every inference counts, whatever its subject, unless that was an example."""
+    inferred = files.kb.match(predicate=MINED[task]).select("subject", "object").rows()
     found = {pair for pair in inferred if pair[0] not in examples}
-    true = {(s, o) for s, objects in test.truth[task].items() if s not in examples for o in objects}
-    f1 = 2 * len(found & true) / (len(found) + len(true))
-    return Trial(f1, seconds, len(mined.rules), mined.evaluations)
+    truth = files.truth[task]
+    true = {(s, o) for s, objects in truth.items() if s not in examples for o in objects}
+    return 2 * len(found & true) / (len(found) + len(true))
 
 
 def forget(*files):
@@ -115,10 +127,13 @@ def forget(*files):
 
 
 def _report(name, trials):
-    f1, seconds, rules, evaluations = zip(*(vars(t).values() for t in trials), strict=True)
+    f1, seconds, rules, evaluations, accepted = zip(
+        *(vars(t).values() for t in trials), strict=True
+    )
     row(
         name,
         *(f"{figure(f1):.3f}" for figure in (statistics.mean, min)),
+        f"{statistics.mean(accepted):.3f}",
         f"{statistics.median(rules):g}",
         f"{statistics.median(evaluations):,.0f}",
         f"{statistics.median(seconds):.2f}",
@@ -132,7 +147,7 @@ def main():
     parser.add_argument("--validate", action="store_true", help="test on the other CTC items")
     arguments = parser.parse_args()
     needs(STEP_DATA)
-    columns = "Mean F1", "Worst F1", "Rules", "Evaluations", "Seconds"
+    columns = "Mean F1", "Worst F1", "With proposals", "Rules", "Evaluations", "Seconds"
     with tempfile.TemporaryDirectory() as folder:
         training, test = prepare(folder)
         test = training if arguments.validate else test

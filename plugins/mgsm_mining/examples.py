@@ -10,7 +10,7 @@ from decimal import Decimal
 import polars as pl
 
 import mgsm
-from mgsm.namespaces import XSD
+from mgsm.namespaces import OWL, RDF, RDFS, SWRL, XSD
 from mgsm.tables import Conventions, Role, read_table
 from mgsm.terms import lexical_form, literal
 
@@ -37,6 +37,8 @@ def parse_property(kb: mgsm.KnowledgeBase, text: str) -> str:
         raise mgsm.InputError(error.problem, remedy=remedy) from None
     if not re.fullmatch(r"<.*>", term):
         raise mgsm.InputError(f"{text} cannot be a property", remedy=remedy)
+    if any(term in namespace for namespace in (RDF, RDFS, OWL, SWRL)) and term != RDFS.label:
+        raise mgsm.InputError(f"{text} cannot be mined", remedy="Name a property of your own.")
     return term
 
 

@@ -1,14 +1,15 @@
 """The classes that a set of rules asks of its subjects, its objects and the nodes between."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
 
 from mgsm_mining.automata import START, Automaton, Segment, assembled
-from mgsm_mining.graph import Graph, Ids
+from mgsm_mining.graph import Class, Graph, Ids
 from mgsm_mining.judging import Judge
-from mgsm_mining.paths import unpack
+from mgsm_mining.paths import HubError, traverse, unpack
 
 _TOO_FEW = 2
 """So few subjects say little about their class."""
@@ -49,7 +50,8 @@ def with_typed_ends(judge: Judge, automaton: Automaton) -> Automaton:
 
 def guarded(judge: Judge, automaton: Automaton) -> Automaton:
     """Narrows the classes between the ends, one at a time, for as long as that helps."""
-    while narrower := _corrected(judge, automaton) or _made_cautious(judge, automaton):
+    narrowings = _corrected, _made_cautious, _without_strays
+    while narrower := next(filter(None, (narrow(judge, automaton) for narrow in narrowings)), None):
         automaton = narrower
     return automaton
 
@@ -81,6 +83,30 @@ def _made_cautious(judge: Judge, automaton: Automaton) -> Automaton | None:
     welcome = partial(judge.welcome, automaton)
     best = min(_narrowings(judge.graph, automaton, at_junctions=False), key=welcome, default=None)
     return best if best and welcome(best) < 0 else None
+
+
+def _without_strays(judge: Judge, automaton: Automaton) -> Automaton | None:
+    """Shuts out subclasses that no example has, and that take a rule's way without need.
+
+    They do no harm in this graph, but only by luck. In STEP a dimension between two features is a
+    subclass of the link from a pattern to its members.
+    """
+    graph = judge.graph
+    for segment, walks in automaton.items():
+        for position in range(1, len(segment.path.steps)):
+            exact = Class(graph.classes[segment.path.classes[position]].term, exact=True)
+            for class_ in graph.shared_classes(walks[:, position]):
+                strict = segment.typed(position, class_)
+                if graph.classes[class_] != exact or strict == segment:
+                    continue
+                narrower = {strict if s == segment else s: w for s, w in automaton.items()}
+                if not any(judge.effect(automaton, narrower)):
+                    with suppress(HubError):
+                        held = judge.states(automaton)[segment.source]
+                        fewer, more = (traverse(graph, held, s.path) for s in (strict, segment))
+                        if len(fewer) < len(more):
+                            return narrower
+    return None
 
 
 def _narrowings(graph: Graph, automaton: Automaton, at_junctions: bool) -> Iterator[Automaton]:

@@ -67,7 +67,7 @@ def mine(
     term = parse_property(kb, property)
     earlier = [rule for rules in landed_rules(kb).values() for rule in rules]
     given = (
-        read_examples(kb, examples, columns, sheet) if examples else _own_facts(kb, term, earlier)
+        read_examples(kb, examples, columns, sheet) if examples else own_facts(kb, term, earlier)
     )
 
     scorer = scorer_of(kb, term, given, using, earlier)
@@ -141,11 +141,12 @@ def with_verdicts(rules: Iterable[MinedRule], earlier: Iterable[MinedRule]) -> l
     ]
 
 
-def _own_facts(kb: mgsm.KnowledgeBase, property: str, earlier: Sequence[MinedRule]) -> Examples:
+def own_facts(kb: mgsm.KnowledgeBase, property: str, earlier: Sequence[MinedRule]) -> Examples:
+    """A property's facts as examples, unless they come from the rules that were mined for it."""
     is_mined = any(rule.active and rule.property == property for rule in earlier)
     if is_mined and kb.match(predicate=property, stated=True).is_empty():
         raise mgsm.InputError(
-            f"{kb.names()(property)} has no stated facts, and its mined rules cannot vouch for themselves",
+            f"{kb.names()(property)} has no stated facts, and mined rules cannot test themselves",
             remedy="Give --examples FILE, or first withdraw the rules with `mgsm mined reject`.",
         )
     return facts_as_examples(kb, property)

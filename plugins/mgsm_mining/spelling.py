@@ -49,7 +49,7 @@ def spelled(
             support=len(right),
             answers=len(given),
             confidence=confidence,
-            active=confidence is not None and confidence >= threshold,
+            active=(confidence or 0) >= threshold,
             examples=some_examples(graph, right),
             steps=[graph.predicate(step)[0] for step in segment.path.steps],
             helper=None if segment.target == END else property_of(segment.target),
