@@ -13,11 +13,12 @@ from mgsm_mining.dqn.network import Features, QNetwork
 from mgsm_mining.dqn.replay import Batch, Replay
 from mgsm_mining.graph import Ids
 
-DISCOUNT = 0.8
+_DISCOUNT = 0.8
 _EPSILON = 0.1
 _BATCH = 64
 _LEARNING_RATE = 3e-3
 _TARGET_PERIOD = 10
+_NAME_DROPOUT = 0.25
 
 
 class Agent:
@@ -32,7 +33,7 @@ class Agent:
                 self._network.load_state_dict(safetensors.torch.load(model))
             except (SafetensorError, RuntimeError):
                 raise ValueError("the model is damaged, or from another version") from None
-        self.replay = Replay(DISCOUNT)
+        self.replay = Replay(_DISCOUNT)
         self._target = copy.deepcopy(self._network)
         self._optimiser = torch.optim.Adam(self._network.parameters(), _LEARNING_RATE, fused=True)
         self._updates = 0
@@ -51,7 +52,7 @@ class Agent:
         """ε-greedy: the best few of some moves, any of which may give way to a random one."""
         log_q = -np.logaddexp(0, -self.values(self.replay.features(moves)))
         # Discounted back to the start, so that of two equally good rules the shorter comes first.
-        values = log_q + self.replay.depths(moves) * np.log(DISCOUNT)
+        values = log_q + self.replay.depths(moves) * np.log(_DISCOUNT)
         at_random = self._random.binomial(count, _EPSILON)
         values[self._random.choice(len(moves), at_random, replace=False)] = np.inf
         return [int(move) for move in moves[np.argsort(-values, kind="stable")[:count]]]
@@ -62,7 +63,10 @@ class Agent:
 
     def _update(self) -> None:
         batch = self.replay.sample(_BATCH, self._random)
-        loss = binary_cross_entropy_with_logits(self._network(batch.moves), self._targets(batch))
+        # Without its names a move is judged by its measures alone, as a new task's moves will be.
+        named = torch.from_numpy(self._random.random(len(batch.earned)) > _NAME_DROPOUT)
+        logits = self._network(batch.moves, named)
+        loss = binary_cross_entropy_with_logits(logits, self._targets(batch))
         self._optimiser.zero_grad()
         torch.autograd.backward(loss)
         self._optimiser.step()
@@ -72,7 +76,7 @@ class Agent:
 
     @torch.no_grad()
     def _targets(self, batch: Batch) -> torch.Tensor:
-        """max(r, γ Q'(s', argmax Q)): a path is worth the best rule that it can become.
+        """A path is worth the best rule that it can become: its reward, or its discounted next Q.
 
         Moves are deterministic, so a reward that was got further on is a lower bound too, which
         spares the wait for it to seep back one step in each period of the target network.
@@ -81,4 +85,4 @@ class Agent:
         owners, firsts = np.unique(batch.owners[by_value], return_index=True)
         onward = torch.zeros(len(batch.earned))
         onward[owners] = self._target(batch.next_moves.take(by_value[firsts])).sigmoid()
-        return torch.maximum(torch.from_numpy(batch.earned), DISCOUNT * onward)
+        return torch.maximum(torch.from_numpy(batch.earned), _DISCOUNT * onward)

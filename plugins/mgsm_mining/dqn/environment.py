@@ -15,7 +15,11 @@ from mgsm_mining.scoring import Scorer
 
 # Classes can rescue an imprecise path, but hardly one below this, and fitting them is slow.
 _WORTH_FITTING = 0.1
+_WORTH_PROPOSING = 1 / 3
 _TRUSTED = 0.75
+"""A rule's answers count as explained from this confidence, which allows for wrong examples."""
+_PAIRS_PER_EFFORT = 1_000
+_FITTING_EFFORT = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +35,9 @@ class Environment:
         self.scorer = scorer
         self.unexplained = scorer.examples
         self.found: dict[Steps, None] = {}
-        """The paths that add something to the rules before them, in order."""
+        """The paths that may add something to the rules before them, in order."""
+        self.effort = 0.0
+        """The work done, in moves of ordinary size. Unlike time, it is the same in every run."""
         self._known = NO_PAIRS
         self._object_kinds = np.zeros(scorer.graph.membership.shape[1], np.bool_)
         self._object_kinds[scorer.graph.kinds[unpack(scorer.examples)[1]]] = True
@@ -56,6 +62,7 @@ class Environment:
             reached = advance(self.scorer.graph, state.pairs, step, limit=self.scorer.limit)
         except HubError:
             reached = NO_PAIRS
+        self.effort += 1 + (len(state.visited) + len(reached)) / _PAIRS_PER_EFFORT
         # Going back to a node leads only where a shorter path does.
         pairs = reached[~_among(reached, state.visited)]
         visited = np.sort(np.concatenate([state.visited, pairs]), kind="stable")
@@ -67,11 +74,14 @@ class Environment:
         if not _among(self.unexplained, reached).any():
             return 0
         alike = reached[self._object_kinds[scorer.graph.kinds[unpack(reached)[1]]]]
-        if scorer.score_of(alike).confidence < _WORTH_FITTING:
+        if (promise := scorer.confidence(alike)) < _WORTH_FITTING:
             return 0
-        if not (rule := fit(scorer, steps, self._known)):
+        self.effort += _FITTING_EFFORT * (1 + len(reached) / _PAIRS_PER_EFFORT)
+        rule = fit(scorer, steps, self._known)
+        if rule or promise >= _WORTH_PROPOSING:
+            self.found[steps] = None
+        if not rule:
             return 0
-        self.found[steps] = None
         answers = scorer.answers(rule.path)
         assert answers is not None
         explained = _among(self.unexplained, answers)

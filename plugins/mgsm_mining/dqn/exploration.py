@@ -9,29 +9,27 @@ from mgsm_mining.dqn.replay import START
 from mgsm_mining.paths import MAX_STEPS, Steps
 from mgsm_mining.scoring import Scorer
 
-_MOVES = 30_000
+_BUDGET = 30_000
 _UPDATES_AFTER_SUCCESS = 20
 _LARGEST_ROUND = 64
 
 
-def explore(agent: Agent, scorer: Scorer, budget: int = _MOVES) -> list[Steps]:
+def explore(agent: Agent, scorer: Scorer, budget: float = _BUDGET) -> list[Steps]:
     """Trains the agent on some examples, and gives the paths that it found on the way.
 
-    An episode may spend only that share of the ``budget`` of moves which is still to be explained,
+    The less there is left to explain, the less of the ``budget`` of effort an episode may spend,
     since the last few examples may simply be wrong.
     """
     environment = Environment(scorer)
-    left = budget
-    while share := environment.share_unexplained():
-        left -= _episode(agent, environment, min(left, round(budget * share**1.5)))
+    while environment.effort < budget and (share := environment.share_unexplained()):
+        _episode(agent, environment, min(budget, environment.effort + budget * share**1.5))
         if environment.share_unexplained() == share:
             break
         agent.learn(_UPDATES_AFTER_SUCCESS)
     return list(environment.found)
 
 
-def _episode(agent: Agent, environment: Environment, limit: int) -> int:
-    """Gives the number of moves made."""
+def _episode(agent: Agent, environment: Environment, limit: float) -> None:
     goal = environment.unexplained
     observer = Observer(environment.scorer.graph, goal)
     untried: dict[int, tuple[State, int]] = {}
@@ -44,15 +42,14 @@ def _episode(agent: Agent, environment: Environment, limit: int) -> int:
 
     offer(environment.start(), START)
     made = 0
-    while untried and made < limit:
+    while untried:
         # Every untried move is valued anew in each round, so rounds grow with the tree.
-        size = min(1 + made // 32, _LARGEST_ROUND, len(untried), limit - made)
+        size = min(1 + made // 32, _LARGEST_ROUND, len(untried))
         for move in agent.choose(np.fromiter(untried, np.int64), size):
             state, reward = environment.move(*untried.pop(move))
             made += 1
             agent.replay.record(move, reward)
-            if len(environment.unexplained) < len(goal):
-                return made
+            if len(environment.unexplained) < len(goal) or environment.effort >= limit:
+                return
             offer(state, move)
         agent.learn(1 + size // 8)
-    return made

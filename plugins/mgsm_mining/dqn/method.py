@@ -1,5 +1,7 @@
 """The DQN as a method of mining, with its model in the knowledge base."""
 
+import torch
+
 import mgsm
 from mgsm_mining.dqn.agent import Agent
 from mgsm_mining.dqn.exploration import explore
@@ -8,12 +10,12 @@ from mgsm_mining.namespaces import PLUGIN
 from mgsm_mining.scoring import Scorer
 
 MODEL_RUN = "mining-dqn"
-_MODEL_FILE = "model.safetensors"
+MODEL_FILE = "model.safetensors"
 
 
 def propose(kb: mgsm.KnowledgeBase, scorer: Scorer, seed: int) -> Proposal:
     """Goes on training the knowledge base's model, or a new one, until it has found the paths."""
-    model = kb.run_file(MODEL_RUN, _MODEL_FILE)
+    model = kb.run_file(MODEL_RUN, MODEL_FILE)
     try:
         agent = Agent(seed, model)
     except ValueError as error:
@@ -22,7 +24,13 @@ def propose(kb: mgsm.KnowledgeBase, scorer: Scorer, seed: int) -> Proposal:
             file=f"run:{MODEL_RUN}",
             remedy=f"Start a new one with `mgsm remove run:{MODEL_RUN}`.",
         ) from None
-    paths = explore(agent, scorer)
+    # More threads only slow so small a network down, and would change its sums with their number.
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        paths = explore(agent, scorer)
+    finally:
+        torch.set_num_threads(threads)
     parameters = {"seed": str(seed), "start": "pretrained" if model else "from scratch"}
-    run = mgsm.Run(MODEL_RUN, PLUGIN, parameters=parameters, files={_MODEL_FILE: agent.model()})
+    run = mgsm.Run(MODEL_RUN, PLUGIN, parameters=parameters, files={MODEL_FILE: agent.model()})
     return Proposal(paths, [run])

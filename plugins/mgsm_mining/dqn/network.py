@@ -41,7 +41,9 @@ class QNetwork(nn.Module):
             nn.Linear(_HIDDEN, 1),
         )
 
-    def forward(self, features: Features) -> torch.Tensor:
+    def forward(self, features: Features, named: torch.Tensor | None = None) -> torch.Tensor:
+        """``named`` is 0 for a move whose names are to be taken as unknown, and otherwise 1."""
         tokens, measures = map(torch.from_numpy, features)
-        logits: torch.Tensor = self.layers(torch.cat([self.names(tokens), measures], dim=1))
+        names = self.names(tokens) if named is None else self.names(tokens) * named[:, None]
+        logits: torch.Tensor = self.layers(torch.cat([names, measures], dim=1))
         return logits[:, 0]
