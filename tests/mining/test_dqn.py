@@ -66,7 +66,7 @@ def test_values_converge_on_the_discounted_reward_of_a_later_episode():
     for features, reward in (second, 0.9), (dud, 0):
         agent.replay.record(agent.replay.offer(features, START)[0], reward)
     agent.learn(300)
-    values = [1 / (1 + np.exp(-agent.values(move)[0])) for move in (first, second, dud)]
+    values = [agent.values(move)[0] for move in (first, second, dud)]
     assert values == pytest.approx([0.8 * 0.9, 0.9, 0], abs=0.03)
 
 
@@ -85,10 +85,11 @@ def test_a_seed_repeats():
 
 @pytest.fixture(scope="module")
 def pretrained():
-    agent = Agent(0)
+    model = None
     for seed, route in enumerate(["cab", "dab"]):
-        explore(agent, task(seed, route))
-    return agent.model()
+        explore(agent := Agent(seed, model), task(seed, route))
+        model = agent.model()
+    return model
 
 
 @pytest.mark.parametrize("route", ["dab", "ab"], ids=["same task", "related task"])

@@ -15,6 +15,8 @@ from mgsm_mining.graph import Ids
 
 _DISCOUNT = 0.8
 _EPSILON = 0.1
+_HOPE = 0.01
+"""Added to every Q when choosing, so that a short path that failed another task is still tried."""
 _BATCH = 64
 _LEARNING_RATE = 3e-3
 _TARGET_PERIOD = 10
@@ -44,15 +46,15 @@ class Agent:
 
     @torch.no_grad()
     def values(self, moves: Features) -> NDArray[np.float32]:
-        """The logit of each move's Q, which ranks even the least promising ones."""
-        logits: NDArray[np.float32] = self._network(moves).numpy()
-        return logits
+        """The Q of each move."""
+        values: NDArray[np.float32] = self._network(moves).sigmoid().numpy()
+        return values
 
     def choose(self, moves: Ids, count: int) -> list[int]:
         """ε-greedy: the best few of some moves, any of which may give way to a random one."""
-        log_q = -np.logaddexp(0, -self.values(self.replay.features(moves)))
         # Discounted back to the start, so that of two equally good rules the shorter comes first.
-        values = log_q + self.replay.depths(moves) * np.log(_DISCOUNT)
+        values = self.values(self.replay.features(moves)) + _HOPE
+        values *= _DISCOUNT ** self.replay.depths(moves)
         at_random = self._random.binomial(count, _EPSILON)
         values[self._random.choice(len(moves), at_random, replace=False)] = np.inf
         return [int(move) for move in moves[np.argsort(-values, kind="stable")[:count]]]
