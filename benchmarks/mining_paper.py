@@ -160,7 +160,9 @@ def _plot(file, x_label, panels, **scales):
             axes.plot(line, label=name, linewidth=1.2)
         axes.set(title=title, xlabel=x_label, **scales)
         axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(grid[0].lines, lines, loc="outside lower center", ncols=5, frameon=False)
+    figure.legend(
+        grid[0].lines, lines, loc="outside lower center", ncols=5, frameon=False, fontsize=8
+    )
     file.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(file, dpi=100)
 

@@ -17,11 +17,12 @@ if TYPE_CHECKING:
     from mgsm_mining.mining import Mined, mine
     from mgsm_mining.paper.mining import mine_path
     from mgsm_mining.review import accept, export_rules, list_rules, reject
-    from mgsm_mining.suggestions.suggesting import suggest
+    from mgsm_mining.suggestions.suggesting import Suggester, suggest
 
 __all__ = [
     "Mined",
     "MinedRule",
+    "Suggester",
     "accept",
     "export_rules",
     "list_rules",
@@ -39,7 +40,7 @@ _DEFERRED = {
     **dict.fromkeys(["Mined", "mine"], "mining"),
     **dict.fromkeys(["accept", "export_rules", "list_rules", "reject"], "review"),
     "mine_path": "paper.mining",
-    "suggest": "suggestions.suggesting",
+    **dict.fromkeys(["Suggester", "suggest"], "suggestions.suggesting"),
 }
 
 if not TYPE_CHECKING:

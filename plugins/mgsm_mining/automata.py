@@ -5,8 +5,9 @@ are *junctions*, and each becomes a helper property. `END` is the mined property
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -34,17 +35,18 @@ Automaton = Mapping[Segment, Walks]
 
 
 def reach(
-    graph: Graph, segments: Collection[Segment], start: Mapping[int, Pairs], limit: int = _UNLIMITED
+    follow: Callable[[Pairs, Path], Pairs],
+    segments: Collection[Segment],
+    start: Mapping[int, Pairs],
 ) -> dict[int, Pairs]:
-    """All that each state holds, given what some hold at the start. May raise `HubError`."""
+    """All that each state holds, given what some hold at the start."""
     held = defaultdict(lambda: NO_PAIRS, start)
     newest = dict(start)
     while newest:
         found = defaultdict(list)
         for segment in segments:
             if segment.source in newest:
-                pairs = traverse(graph, newest[segment.source], segment.path, limit)
-                found[segment.target].append(pairs)
+                found[segment.target].append(follow(newest[segment.source], segment.path))
         newest = {}
         for state, parts in found.items():
             new = np.setdiff1d(distinct(np.concatenate(parts)), held[state], assume_unique=True)
@@ -53,19 +55,17 @@ def reach(
     return held
 
 
-def answers(
-    graph: Graph, segments: Collection[Segment], start: Pairs, limit: int = _UNLIMITED
-) -> Pairs:
-    return reach(graph, segments, {START: start}, limit)[END]
+def answers(graph: Graph, segments: Collection[Segment], start: Pairs) -> Pairs:
+    return reach(partial(traverse, graph, limit=_UNLIMITED), segments, {START: start})[END]
 
 
 def answers_through(
     graph: Graph, segments: Collection[Segment], segment: Segment, start: Pairs
 ) -> Pairs:
     """The answers that one segment takes part in."""
-    before = reach(graph, segments, {START: start})[segment.source]
-    after = traverse(graph, before, segment.path, _UNLIMITED)
-    return reach(graph, segments, {segment.target: after})[END]
+    follow = partial(traverse, graph, limit=_UNLIMITED)
+    before = reach(follow, segments, {START: start})[segment.source]
+    return reach(follow, segments, {segment.target: follow(before, segment.path)})[END]
 
 
 def assembled(graph: Graph, parts: Collection[tuple[Segment, Walks]]) -> Automaton:

@@ -56,7 +56,7 @@ def read_examples(
     terms = _terms(kb, {cell for *cells, _ in rows for cell in cells if cell is not None})
     bad = [row for row in rows if not terms.keys() >= set(row[:2]) or terms[row[0]][0] == '"']
     if bad:
-        error = _complaint(kb, *bad[0][:2], terms)
+        error = _complaint(kb, bad[0][0], bad[0][1], terms)
         error.file, error.line = path, bad[0][2]
         if others := [str(line) for *_, line in bad[1:]]:
             error.remedy += (

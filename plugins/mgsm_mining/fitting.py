@@ -1,13 +1,16 @@
 """From a sequence of steps to a typed path: classes as general as the examples allow."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from mgsm_mining.graph import ANY, Graph
-from mgsm_mining.paths import NO_PAIRS, HubError, Pairs, Path, Steps, distinct
+from mgsm_mining.paths import MAX_STEPS, NO_PAIRS, HubError, Pairs, Path, Steps, distinct
 from mgsm_mining.scoring import Scorer
 from mgsm_mining.walks import Walks, walks_along
+
+_LEAST_GAIN = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +19,7 @@ class Fit:
     walks: Walks
     """The walks along it that are examples."""
     gain: float
-    """The merit that it adds, less the cost of its narrowed classes."""
+    """The merit that it adds, less what chance could account for."""
 
 
 def fit(scorer: Scorer, steps: Steps, known: Pairs = NO_PAIRS, caution: float = 1.0) -> Fit | None:
@@ -30,18 +33,21 @@ def fit(scorer: Scorer, steps: Steps, known: Pairs = NO_PAIRS, caution: float = 
     if not len(walks):
         return None
     general = Path(steps, tuple(map(graph.widest_class, walks.T)))
-    before = scorer.merit(known, caution)
+    before, right_before = scorer.merit(known, caution), scorer.merit(known, 0)
     # A narrow class can hide a wrong example or dress up a coincidence, so it must win more merit
     # than chance would: the greatest standard deviation of a count of the subjects.
-    cost = len(scorer.subjects) ** 0.5 / 2
+    cost = math.sqrt(len(scorer.subjects)) / 2
 
     def gain(path: Path) -> float:
         if (answers := scorer.answers(path)) is None:
-            return -np.inf
+            return -math.inf
         # The object's class is free: the examples show it directly.
-        narrowed = sum(map(int.__ne__, path.classes[:-1], general.classes))
-        merit = scorer.merit(distinct(np.concatenate([known, answers])), caution)
-        return merit - before - cost * narrowed
+        narrowed = sum(path.classes[p] != general.classes[p] for p in range(len(steps)))
+        answers = distinct(np.concatenate([known, answers]))
+        added = scorer.merit(answers, caution) - before
+        lost = max(scorer.merit(answers, 0) - right_before - added, 0)
+        # Among the many long paths, some will be more right than wrong by luck.
+        return added - math.sqrt(lost * len(steps) / MAX_STEPS) - cost * narrowed
 
     best = general
     if scorer.score(general).confidence < 1:
@@ -51,7 +57,7 @@ def fit(scorer: Scorer, steps: Steps, known: Pairs = NO_PAIRS, caution: float = 
             for position in range(len(options)):
                 path = max((path.typed(position, c) for c in options[position]), key=gain)
             best = max(general, path, key=gain)
-    if gain(best) <= 0:
+    if gain(best) < _LEAST_GAIN:
         return None
     kept = [graph.is_a(nodes, class_) for nodes, class_ in zip(walks.T, best.classes, strict=True)]
     return Fit(best, walks[np.all(kept, axis=0)], gain(best))

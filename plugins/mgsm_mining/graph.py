@@ -20,6 +20,10 @@ ANY = 0
 """The class of all nodes, which a rule need not mention."""
 
 
+class HubError(Exception):
+    """A path fans out to more pairs than are worth holding."""
+
+
 class Class(NamedTuple):
     """An ``exact`` class holds only the nodes that are stated to be of it, and no subclass's."""
 
@@ -60,9 +64,9 @@ class Graph:
         """The node of each term, or -1."""
         return _positions(pl.Series(list(terms), dtype=pl.String), self.terms)
 
-    def follow(self, nodes: Ids, step: int | Ids) -> tuple[Ids, Ids]:
-        """For each edge of one step from some nodes: its source's index, and its target."""
-        rows, edges = ranges(*self._span(nodes, step))
+    def follow(self, nodes: Ids, step: int | Ids, limit: int | None = None) -> tuple[Ids, Ids]:
+        """For each edge of a step from some nodes: its source's index, and its target."""
+        rows, edges = ranges(*self._span(nodes, step), limit)
         return rows, self.targets[edges]
 
     def fan_out(self, nodes: Ids, steps: int | Ids) -> Ids:
@@ -81,7 +85,8 @@ class Graph:
         return rows, keys[found] % max(self.step_count, 1)
 
     def is_a(self, nodes: Ids, class_: int) -> Mask:
-        return self.membership[class_][self.kinds[nodes]]
+        members: Mask = self.membership[class_, self.kinds[nodes]]
+        return members
 
     def shared_classes(self, nodes: Ids) -> list[int]:
         """The classes that hold all these nodes, from `ANY` to the most specific."""
@@ -115,9 +120,11 @@ class Graph:
         return np.searchsorted(self.edges, keys), np.searchsorted(self.edges, keys, "right")
 
 
-def ranges(start: Ids, stop: Ids) -> tuple[Ids, Ids]:
-    """Every number of every range, each with the index of its range."""
+def ranges(start: Ids, stop: Ids, limit: int | None = None) -> tuple[Ids, Ids]:
+    """Every number of every range, with the index of its range. Past ``limit``, `HubError`."""
     sizes = stop - start
+    if limit is not None and sizes.sum() > limit:
+        raise HubError
     rows = np.repeat(np.arange(len(sizes)), sizes)
     return rows, np.arange(len(rows)) + (stop - sizes.cumsum())[rows]
 

@@ -9,7 +9,7 @@ import numpy as np
 from mgsm_mining.automata import START, Automaton, Segment, assembled
 from mgsm_mining.graph import Class, Graph, Ids
 from mgsm_mining.judging import Judge
-from mgsm_mining.paths import HubError, traverse, unpack
+from mgsm_mining.paths import HubError, unpack
 
 _TOO_FEW = 2
 """So few subjects say little about their class."""
@@ -103,7 +103,7 @@ def _without_strays(judge: Judge, automaton: Automaton) -> Automaton | None:
                 if not any(judge.effect(automaton, narrower)):
                     with suppress(HubError):
                         held = judge.states(automaton)[segment.source]
-                        fewer, more = (traverse(graph, held, s.path) for s in (strict, segment))
+                        fewer, more = (judge.follow(held, s.path) for s in (strict, segment))
                         if len(fewer) < len(more):
                             return narrower
     return None

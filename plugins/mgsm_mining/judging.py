@@ -6,18 +6,20 @@ answers subjects that had no answer, and suspect if it alters answers that were 
 """
 
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 
 import numpy as np
 
 from mgsm_mining.automata import END, START, Segment, reach, size
-from mgsm_mining.graph import Ids
-from mgsm_mining.paths import NO_PAIRS, HubError, Pairs, distinct, pack, subjects_of
+from mgsm_mining.paths import NO_PAIRS, HubError, Pairs, Path, distinct, pack, subjects_of, traverse
 from mgsm_mining.scoring import Scorer
 
 _ONLOOKERS = 1_000
 """How many subjects outside the examples are consulted, for each way of starting."""
 _COINCIDENCE = 1e-3
 """That all the examples lie in one part of the subjects is chance, unless it is this rare."""
+_WRONG_EXAMPLES = 0.2
+_REMEMBERED = 512
 
 Rules = Collection[Segment]
 
@@ -26,7 +28,10 @@ class Judge:
     def __init__(self, scorer: Scorer) -> None:
         self.scorer = scorer
         self.graph = scorer.graph
-        self._answers: dict[frozenset[Segment], Pairs | None] = {}
+        # The sets of rules that are compared differ in a segment or two, and share most work.
+        self._answers = lru_cache(_REMEMBERED)(self._find_answers)
+        self._start = lru_cache(_REMEMBERED)(self._find_start)
+        self._traversed = lru_cache(_REMEMBERED)(self._traverse)
 
     def answers(self, rules: Rules) -> Pairs:
         """What they give for the examples' subjects: nothing, if they run via a hub."""
@@ -36,7 +41,14 @@ class Judge:
         return everything[np.isin(everything >> 32, self.scorer.subjects)]
 
     def merit(self, rules: Rules) -> float:
-        return round(self.scorer.merit(self.answers(rules)), 9)
+        """`Scorer.merit`, but that a few subjects may be all wrong, as their examples may be.
+
+        Otherwise the rules that happen to say nothing of a wrong example would always win.
+        """
+        given = self.answers(rules)
+        astray = given[~np.isin(given >> 32, self.scorer.right(given) >> 32)]
+        allowance = int(_WRONG_EXAMPLES * len(self.scorer.subjects))
+        return round(self.scorer.merit(given) + min(-self.scorer.merit(astray), allowance), 9)
 
     def standing(self, rules: Rules) -> tuple[float, int]:
         """Greater for the better of two: the more merit, and then the less to read."""
@@ -65,21 +77,28 @@ class Judge:
 
     def states(self, rules: Rules) -> Mapping[int, Pairs]:
         """What each state holds, for the examples' subjects and others. May raise `HubError`."""
-        steps = {segment.path.steps[0] for segment in rules if segment.source == START}
-        subjects = distinct(np.concatenate([self.scorer.subjects, *map(self._onlookers, steps)]))
-        limit = self.scorer.limit + 100 * len(subjects)
-        return reach(self.graph, rules, {START: pack(subjects, subjects)}, limit)
+        steps = frozenset(segment.path.steps[0] for segment in rules if segment.source == START)
+        return reach(self.follow, rules, {START: self._start(steps)})
+
+    def follow(self, pairs: Pairs, path: Path) -> Pairs:
+        return self._traversed(pairs.tobytes(), path)
+
+    def _traverse(self, pairs: bytes, path: Path) -> Pairs:
+        limit = self.scorer.limit + 100 * _ONLOOKERS
+        return traverse(self.graph, np.frombuffer(pairs, np.int64), path, limit)
 
     def _everything(self, rules: Rules) -> Pairs | None:
-        key = frozenset(rules)
-        if key not in self._answers:
-            try:
-                self._answers[key] = self.states(rules)[END]
-            except HubError:
-                self._answers[key] = None
-        return self._answers[key]
+        return self._answers(frozenset(rules))
 
-    def _onlookers(self, step: int) -> Ids:
-        """The nodes from which a step can be taken, or an even spread of them."""
-        nodes = self.graph.sources(step)
-        return nodes[:: 1 + len(nodes) // _ONLOOKERS]
+    def _find_answers(self, rules: Rules) -> Pairs | None:
+        try:
+            return self.states(rules)[END]
+        except HubError:
+            return None
+
+    def _find_start(self, steps: frozenset[int]) -> Pairs:
+        """The examples' subjects, and an even spread of the nodes that could take a first step."""
+        others = (self.graph.sources(step) for step in steps)
+        spread = (nodes[:: 1 + len(nodes) // _ONLOOKERS] for nodes in others)
+        subjects = distinct(np.concatenate([self.scorer.subjects, *spread]))
+        return pack(subjects, subjects)

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 NO_RULE = "no rule explains the examples, so nothing was added"
 
-_MOST_SUBJECTS = 500
+_MOST_SUBJECTS = 200
 """Rules are learned from a sample of so many subjects, and then scored on all."""
 
 

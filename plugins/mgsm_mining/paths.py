@@ -8,16 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from mgsm_mining.graph import ANY, Graph, Ids
+from mgsm_mining.graph import HubError as HubError
 
 Steps = tuple[int, ...]
 Pairs = Ids
 
 MAX_STEPS = 8
 NO_PAIRS: Pairs = np.empty(0, np.int64)
-
-
-class HubError(Exception):
-    """A path fans out to more pairs than are worth holding."""
 
 
 @dataclass(frozen=True, order=True)
@@ -53,7 +50,9 @@ def unpack(pairs: Pairs) -> tuple[Ids, Ids]:
 def distinct(numbers: Ids) -> Ids:
     """As `numpy.unique`, which hashes, and is slower on arrays as nearly sorted as these."""
     numbers = np.sort(numbers)
-    return numbers[np.diff(numbers, prepend=-1) > 0]
+    is_new = np.ones(len(numbers), np.bool_)
+    is_new[1:] = numbers[1:] != numbers[:-1]
+    return numbers[is_new]
 
 
 def subjects_of(pairs: Pairs) -> Ids:
@@ -63,9 +62,7 @@ def subjects_of(pairs: Pairs) -> Ids:
 def advance(graph: Graph, pairs: Pairs, step: int, class_: int = ANY, limit: int = 2**22) -> Pairs:
     """Takes one step from the node of each pair. Raises `HubError` past ``limit`` edges."""
     subjects, nodes = unpack(pairs)
-    if graph.fan_out(nodes, step).sum() > limit:
-        raise HubError
-    rows, targets = graph.follow(nodes, step)
+    rows, targets = graph.follow(nodes, step, limit)
     return distinct(pack(subjects[rows], targets)[graph.is_a(targets, class_)])
 
 

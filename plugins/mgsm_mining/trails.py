@@ -113,7 +113,7 @@ def _within(groups: Ids, ranks: NDArray[np.float64], sizes: int | Ids, budget: i
     ordered = np.broadcast_to(sizes, groups.shape)[order]
     total = ordered.cumsum()
     first = groups[order].searchsorted(groups[order])
-    return order[total - (total - ordered)[first] <= budget]
+    return order[np.flatnonzero(total - (total - ordered)[first] <= budget)]
 
 
 def _ranked(graph: Graph, nodes: Ids, steps: Ids) -> list[Steps]:

@@ -29,7 +29,7 @@ def walks_along(graph: Graph, pairs: Pairs, steps: Steps, limit: int) -> Walks:
         halves[side] = np.column_stack([halves[side][rows], nodes])
         remaining.pop(-side)
     out, back = halves
-    left, right = matches(*(pack(half[:, 0], half[:, -1]) for half in halves), limit=limit)
+    left, right = matches(pack(out[:, 0], out[:, -1]), pack(back[:, 0], back[:, -1]), limit)
     walks = np.column_stack([out[left, 1:], back[right, -2:0:-1]])
     return walks[are_simple(walks)]
 
@@ -38,9 +38,7 @@ def matches(left: Ids, right: Ids, limit: int | None = None) -> tuple[Ids, Ids]:
     """The indexes of every two equal numbers, one from each side."""
     order = np.argsort(right, kind="stable")
     start, stop = right[order].searchsorted(left), right[order].searchsorted(left, "right")
-    if limit is not None and (stop - start).sum() > limit:
-        raise HubError
-    rows, found = ranges(start, stop)
+    rows, found = ranges(start, stop, limit)
     return rows, order[found]
 
 

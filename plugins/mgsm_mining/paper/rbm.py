@@ -27,7 +27,7 @@ def reconstruction_errors(
     errors = []
     for _ in range(epochs):
         total = 0.0
-        for visible in samples[torch.randperm(count, generator=random)].split(batch_size):
+        for visible in torch.split(samples[torch.randperm(count, generator=random)], batch_size):
             hidden = torch.sigmoid(visible @ weights + hidden_bias)
             fired = torch.bernoulli(hidden, generator=random)
             rebuilt = torch.sigmoid(fired @ weights.T + visible_bias)
