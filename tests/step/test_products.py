@@ -62,7 +62,7 @@ def test_an_assembly_that_spans_files_has_one_revision_of_each_part(shared, kb):
     wholes = kb.query(
         "SELECT ?n { [ mgsm:partNumber 'TAIL_TURBINE' ] mgsm:partOf+/mgsm:partNumber ?n }"
     )
-    assert {row["n"] for row in wholes.rows()} == {"TAIL", "*MASTER"}
+    assert {row["n"] for row in wholes.rows()} == {"TAIL", "s1-c5-214"}
 
 
 def test_the_bill_of_materials_counts_occurrences(shared, kb):

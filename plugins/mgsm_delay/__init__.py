@@ -1,0 +1,1 @@
+"""Production delay: when each order will finish, how late, and why."""

@@ -1,0 +1,1 @@
+"""The candidates for a forecast, behind one protocol."""
