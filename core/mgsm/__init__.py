@@ -18,20 +18,35 @@ from mgsm.errors import (
 )
 from mgsm.limits import Limits
 from mgsm.namespaces import Namespace
-from mgsm.plugins.contributions import Document, Example, Reader, Rule, Run, Vocabulary
+from mgsm.plugins.contributions import (
+    TABLE_SUFFIXES,
+    Document,
+    Example,
+    Export,
+    Ledger,
+    Reader,
+    Rule,
+    Run,
+    Vocabulary,
+)
 from mgsm.plugins.hooks import hookimpl
 
 if TYPE_CHECKING:
+    from mgsm.commits.transaction import Report
     from mgsm.knowledge_base import KnowledgeBase
     from mgsm.rules.builtins import BuiltIn
+    from mgsm.store.manifest import Source
 
 __all__ = [
+    "TABLE_SUFFIXES",
     "BuiltIn",
     "Document",
     "Example",
+    "Export",
     "InconsistencyError",
     "InputError",
     "KnowledgeBase",
+    "Ledger",
     "Limits",
     "MgsmError",
     "Namespace",
@@ -40,15 +55,22 @@ __all__ = [
     "QueryError",
     "Reader",
     "ReasoningError",
+    "Report",
     "Rule",
     "Run",
+    "Source",
     "StoreError",
     "Vocabulary",
     "hookimpl",
 ]
 
 # These pull in polars, which `mgsm --help` and the loading of a plugin do without.
-_DEFERRED = {"KnowledgeBase": "mgsm.knowledge_base", "BuiltIn": "mgsm.rules.builtins"}
+_DEFERRED = {
+    "KnowledgeBase": "mgsm.knowledge_base",
+    "BuiltIn": "mgsm.rules.builtins",
+    "Report": "mgsm.commits.transaction",
+    "Source": "mgsm.store.manifest",
+}
 
 if not TYPE_CHECKING:
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, Literal
 
 import polars as pl
 
@@ -14,7 +14,7 @@ from mgsm.errors import InputError, PartlyAddedError, QueryError
 from mgsm.files import replacing
 from mgsm.limits import Limits
 from mgsm.literals import canonical, spellings
-from mgsm.plugins.contributions import Run
+from mgsm.plugins.contributions import COLUMN_OPTION, Export, Ledger, Run
 from mgsm.plugins.registry import Registry
 from mgsm.store.manifest import Source
 from mgsm.terms import Triple
@@ -70,16 +70,24 @@ class KnowledgeBase:
         part: str | None = None,
         scope: str | None = None,
         current: bool = False,
+        columns: Mapping[str, str] | None = None,
+        sheet: str | None = None,
+        decimal_mark: Literal["point", "comma"] | None = None,
+        date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     ) -> Report:
         """Add files and folders, with all that follows from them, in one commit.
 
         A file that is there already is replaced. If some files are bad, the good ones land, and
         `PartlyAddedError` is raised with the report. One bad file on its own raises its own error.
+
+        ``columns`` gives the headers of roles that a table calls by unusual names.
         """
         from mgsm.commits import operations
         from mgsm.commits.intake import now
 
         given = {"part": part, "scope": scope, "current": now() if current else None}
+        given |= {"sheet": sheet, "decimal_mark": decimal_mark, "date_order": date_order}
+        given |= {f"{COLUMN_OPTION}{role}": header for role, header in (columns or {}).items()}
         options = {name: value for name, value in given.items() if value is not None}
         report = operations.add(
             self._workspace, [Path(path).expanduser() for path in paths], kind, options
@@ -107,6 +115,15 @@ class KnowledgeBase:
         source = self._workspace.snapshot().manifest.sources.get(f"run:{run}")
         sha256 = source.files.get(name) if source else None
         return self._workspace.folder.read_file(sha256) if sha256 else None
+
+    def exports(self, ledger: Ledger) -> tuple[list[Export], dict[str, str]]:
+        """A ledger's files with their records, and the `Run.inputs` of a result from them."""
+        from mgsm.commits import ledgers
+
+        sources = self._workspace.existing().manifest.sources
+        files = ledgers.members(ledger, sources.values(), self._workspace)
+        inputs = {ledger.source: sources[ledger.source].digest} if ledger.source in sources else {}
+        return ledgers.exports(files, self._workspace.folder.read_file), inputs
 
     def sources(self) -> list[Source]:
         return list(self._workspace.snapshot().manifest.sources.values())

@@ -29,6 +29,39 @@ knowledge_base_option = click.option(
 )
 
 
+def _roles(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in text for text in given):
+        raise click.BadParameter("write ROLE=HEADER, such as part=Material")
+    return dict(text.split("=", 1) for text in given)
+
+
+column_option = click.option(
+    "--column",
+    "columns",
+    metavar="ROLE=HEADER",
+    multiple=True,
+    callback=_roles,
+    help="The header of a table's column, if it is not a usual one. Repeatable.",
+)
+sheet_option = click.option("--sheet", help="The workbook's sheet to read.")
+
+
+def table_options(command: Callable[..., Returned]) -> Callable[..., Returned]:
+    """Gives a command the options of `KnowledgeBase.add` that settle what a table does not say."""
+    options = (
+        click.option(
+            "--as", "kind", metavar="KIND", help="What the files are, if they do not say."
+        ),
+        column_option,
+        sheet_option,
+        click.option("--decimal-mark", type=click.Choice(["point", "comma"])),
+        click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"])),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 def with_knowledge_base(command: Callable[..., Returned]) -> Callable[..., Returned]:
     """Gives a command ``--kb``, and the `KnowledgeBase` as its first argument."""
 

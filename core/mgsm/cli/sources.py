@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mgsm.cli.options import with_knowledge_base
+from mgsm.cli.options import table_options, with_knowledge_base
 from mgsm.cli.reporting import add_files, tell
 from mgsm.cli.tables import format_of, is_for_reading, prints_table
 
@@ -23,15 +23,13 @@ _EXPORT_FORMATS = ("ntriples", "turtle", "nquads", "trig", "rdfxml", "jsonld", "
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option(
-    "--as", "kind", metavar="KIND", help="What the files are, if their suffix does not say."
-)
+@table_options
 @click.option("--part", help="The part number, in place of the file's own.")
 @click.option("--scope", help="Keeps these part numbers apart from another numbering system's.")
 @click.option("--current", is_flag=True, help="Make these the current revisions of their parts.")
 @with_knowledge_base
 def add(kb: KnowledgeBase, paths: tuple[Path, ...], **options: Any) -> None:
-    """Add files or folders: STEP, RDF, OWL and .swrl rules.
+    """Add files or folders: STEP, RDF, OWL, .swrl rules, logs and tables.
 
     All that follows from them is inferred at once. A file that is there already is replaced.
     """

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,9 +13,16 @@ import polars as pl
 from mgsm.errors import InputError, MgsmError, PluginError
 from mgsm.plugins.contributions import Document, Reader, Vocabulary
 from mgsm.plugins.registry import Contribution, Registry
-from mgsm.store.drafting import Draft, from_frames
+from mgsm.store.drafting import Draft, as_parquet, from_frames
 from mgsm.store.manifest import Origin, Source
 from mgsm.workspace import Workspace
+
+RECORDS = "records/"
+"""What the names of a source's files begin with, if they hold records for a ledger."""
+
+
+class UnknownKindError(InputError):
+    """Every reader of a file's suffix has declined it."""
 
 
 @dataclass(frozen=True)
@@ -45,18 +53,31 @@ def files_in(
     return readable, others
 
 
-def reader_for(path: Path, kind: str | None, registry: Registry) -> Contribution[Reader]:
+def reader_for(document: Document, kind: str | None, registry: Registry) -> Contribution[Reader]:
+    name, readers = document.path.name.lower(), registry.readers()
     # A later plugin's reader takes precedence, so that a user can replace one of ours.
-    for reader in reversed(registry.readers()):
-        if (
-            reader.item.kind == kind
-            if kind
-            else path.name.lower().endswith(tuple(reader.item.suffixes))
-        ):
-            return reader
-    kinds = ", ".join(sorted(reader.item.kind for reader in registry.readers()))
+    candidates = [
+        reader
+        for reader in reversed(readers)
+        if (reader.item.kind == kind if kind else name.endswith(tuple(reader.item.suffixes)))
+    ]
+    if candidates and (kind or not candidates[0].item.likeness):
+        return candidates[0]
+    likenesses = [_likeness(reader, document) for reader in candidates]
+    if any(likenesses):
+        return candidates[likenesses.index(max(likenesses))]
+    kinds = ", ".join(sorted(reader.item.kind for reader in candidates or readers))
+    if candidates:
+        problem = "its headers are those of no known kind of table"
+        remedy = f"Say what it is with --as ({kinds}), and name its columns with --column."
+        raise UnknownKindError(problem, file=document.path, remedy=remedy)
     problem = f"there is no reader of the kind {kind!r}" if kind else "no reader takes this suffix"
-    raise InputError(problem, file=path, remedy=f"Say what it is with --as: {kinds}.")
+    raise InputError(problem, file=document.path, remedy=f"Say what it is with --as: {kinds}.")
+
+
+def _likeness(reader: Contribution[Reader], document: Document) -> float:
+    with _blaming(reader.plugin, document.path):
+        return reader.item.likeness(document) if reader.item.likeness else 0
 
 
 def read_file(
@@ -65,6 +86,7 @@ def read_file(
     options: Mapping[str, str],
     workspace: Workspace,
     known: Source | None,
+    added: str,
 ) -> Arrival | Source:
     """A file's facts, or the ``known`` source if reading it again would give the same.
 
@@ -79,13 +101,20 @@ def read_file(
         raise InputError(
             str(error.strerror).lower(), file=path, remedy="Check the path and its permissions."
         ) from None
-    reader = reader_for(path, kind, registry)
     document = _document(path, content, registry, options)
+    reader = reader_for(document, kind, registry)
     version = registry.versions[reader.plugin]
     reading = document.sha256, reader.item.kind, version, options
     if known and (known.sha256, known.kind, known.version, known.options) == reading:
         return known
     draft = drafted(_read(reader.item, document), str(path), reader.plugin, workspace)
+    kept = {path.name: content} if reader.item.keeps_file else {}
+    kept |= {f"{RECORDS}{name}": as_parquet(frame) for name, frame in document.records.items()}
+    hashes = {
+        name: document.sha256 if data is content else hashlib.sha256(data).hexdigest()
+        for name, data in kept.items()
+    }
+    is_empty = not draft.summary.size and not document.records
     source = Source(
         str(path),
         Origin.FILE,
@@ -94,13 +123,13 @@ def read_file(
         document.sha256,
         reader.plugin,
         version,
-        now(),
+        added,
         options,
         document.declared_prefixes,
-        tuple(document.notes) or (() if draft.summary.size else ("it holds no facts",)),
-        files={path.name: document.sha256} if reader.item.keeps_file else {},
+        tuple(document.notes) or (("it holds no facts",) if is_empty else ()),
+        files=hashes,
     )
-    return Arrival(source, draft, dict.fromkeys(source.files.values(), content))
+    return Arrival(source, draft, {hashes[name]: data for name, data in kept.items()})
 
 
 def read_vocabulary(
@@ -122,7 +151,7 @@ def read_vocabulary(
     def frames() -> Iterator[pl.DataFrame | pl.LazyFrame]:
         for number, document in enumerate(documents):
             apart = pl.all().cast(pl.String).str.replace("^_:", f"_:{number}_")
-            for frame in _read(reader_for(document.path, None, registry).item, document):
+            for frame in _read(reader_for(document, None, registry).item, document):
                 yield frame.select(apart)
         yield from item.generate() if item.generate else ()
 
@@ -166,14 +195,23 @@ def _read(reader: Reader, document: Document) -> Iterator[pl.DataFrame | pl.Lazy
 def drafted(
     frames: Iterable[pl.DataFrame | pl.LazyFrame], name: str, plugin: str, workspace: Workspace
 ) -> Draft:
-    try:
+    with _blaming(plugin, name):
         return from_frames(frames, workspace.shelf.dictionary, scope=name)
-    except (MgsmError, MemoryError):
+
+
+@contextmanager
+def _blaming(plugin: str, file: object) -> Iterator[None]:
+    try:
+        yield
+    except MgsmError as error:
+        error.file = error.file or file
+        raise
+    except MemoryError:
         raise
     except (Exception, pl.exceptions.PanicException) as error:
         problem = f"plugin {plugin} failed on it: {type(error).__name__}: {str(error)[:500]}"
         raise PluginError(
-            problem, file=name, remedy="Report this to the plugin's authors."
+            problem, file=file, remedy="Report this to the plugin's authors."
         ) from error
 
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from mgsm.commits import imports, runs
-from mgsm.commits.intake import Arrival, files_in, read_file
+from mgsm.commits.intake import Arrival, UnknownKindError, files_in, now, read_file
 from mgsm.commits.transaction import Report, Transaction
 from mgsm.errors import InputError, MgsmError, ReasoningError, StoreError
 from mgsm.naming import matching_files
@@ -23,11 +23,27 @@ def add(
 ) -> Report:
     """Commit the files that can be read and whose rules can run. The others are the failures."""
     report = Report()
+    paths = list(paths)
     arrivals = _read(workspace, _expand(workspace, paths, kind, report), kind, options, report)
+    if arrivals or report.unchanged:
+        _pass_over_strangers(report, {path.resolve() for path in paths})
     arrivals += _imported(workspace, arrivals, report)
     if arrivals or (report.unchanged and not report.failures):
         _commit_what_can_be(workspace, report, arrivals)
     return report
+
+
+def _pass_over_strangers(report: Report, named: set[Path]) -> None:
+    """In a folder, a table of no known kind is like a file with a suffix that no reader takes."""
+    strangers = [
+        error
+        for error in report.failures
+        if isinstance(error, UnknownKindError) and error.file not in named
+    ]
+    if strangers:
+        report.failures = [error for error in report.failures if error not in strangers]
+        names = [Path(str(error.file)).name for error in strangers]
+        report.warnings.append(f"no reader takes {_some(names)}")
 
 
 def _commit_what_can_be(workspace: Workspace, report: Report, arrivals: list[Arrival]) -> None:
@@ -160,12 +176,12 @@ def _read(
     options: Mapping[str, str],
     report: Report,
 ) -> list[Arrival]:
-    known = workspace.folder.manifest().sources
+    known, added = workspace.folder.manifest().sources, now()
     workspace.registry.readers(), workspace.registry.prefixes()  # Ask the hooks before threads do.
 
     def read(path: Path) -> Arrival | Source | MgsmError:
         try:
-            return read_file(path, kind, options, workspace, known.get(str(path)))
+            return read_file(path, kind, options, workspace, known.get(str(path)), added)
         except MgsmError as error:
             return error
 
@@ -208,7 +224,8 @@ def _named(name: str, sources: list[Source], workspace: Workspace) -> list[Sourc
     for source in sources:
         if source.origin is not Origin.FILE and source.name == name:
             if source.origin is Origin.ENGINE or (
-                source.origin is Origin.VOCABULARY and source.plugin in workspace.registry.versions
+                source.origin in (Origin.VOCABULARY, Origin.LEDGER)
+                and source.plugin in workspace.registry.versions
             ):
                 raise InputError(
                     f"{name} is kept up to date by {source.plugin}, and cannot be removed"

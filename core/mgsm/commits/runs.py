@@ -42,6 +42,8 @@ def arrival(run: Run, workspace: Workspace) -> Arrival:
         },
         files=hashes,
         inputs=_with_hashes(run, snapshot.manifest),
+        notes=tuple(run.notes),
+        perishable=run.perishable,
     )
     return Arrival(source, draft, {hashes[file]: content for file, content in run.files.items()})
 
@@ -53,7 +55,7 @@ def _with_hashes(run: Run, manifest: Manifest) -> dict[str, str]:
     hashes = {}
     for name in map(str, run.inputs):
         if source := manifest.sources.get(name):
-            hashes[name] = source.sha256 or source.segment.facts_file
+            hashes[name] = source.digest
         else:
             hashes[str(Path(name).resolve())] = hashlib.sha256(Path(name).read_bytes()).hexdigest()
     return hashes

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from itertools import starmap
 
-from mgsm.commits import findings, provenance, revisions
+from mgsm.commits import findings, ledgers, provenance, revisions
 from mgsm.commits.intake import Arrival, now, read_vocabulary, vocabulary_name
 from mgsm.commits.rule_findings import RuleFindings
 from mgsm.errors import MgsmError
@@ -62,6 +63,8 @@ class Transaction:
     def commit(self, *, from_scratch: bool = False) -> int:
         """Returns the change in the number of derived facts."""
         workspace, before = self._workspace, self._before.manifest
+        self._update_ledgers()
+        self._withdraw_perished()
         self._update_vocabularies()
         self._update_revisions()
         self._withdraw_stale_results()
@@ -103,6 +106,26 @@ class Transaction:
             if self._sources.get(s.name) is not s
         ]
 
+    def _update_ledgers(self) -> None:
+        for arrival in list(ledgers.renewed(self._sources, self._arrivals, self._workspace)):
+            self.put(arrival)
+            self.warnings += arrival.source.notes
+
+    def _withdraw_perished(self) -> None:
+        def is_current(name: str, digest: str) -> bool:
+            return name in self._sources and self._sources[name].digest == digest
+
+        while perished := [
+            source
+            for source in self._sources.values()
+            if source.perishable and not all(starmap(is_current, source.inputs.items()))
+        ]:
+            for source in perished:
+                self.drop(source.name)
+                self._arrivals.pop(source.name, None)
+            if runs := [source.name for source in perished if source.origin is Origin.RUN]:
+                self.warnings.append(f"withdrew {', '.join(runs)}, whose inputs have changed")
+
     def _update_vocabularies(self) -> None:
         registry = self._workspace.registry
         for vocabulary in registry.vocabularies():
@@ -119,9 +142,8 @@ class Transaction:
                     )
 
     def _is_used(self, vocabulary: Vocabulary) -> bool:
-        files = [
-            a.draft for a in self._arrivals.values() if a.source.origin in (Origin.FILE, Origin.RUN)
-        ]
+        users = Origin.FILE, Origin.LEDGER, Origin.RUN
+        files = [a.draft for a in self._arrivals.values() if a.source.origin in users]
         starts = [f"<{iri}" for iri in vocabulary.prefixes.values()]
         return any(
             draft.terms["term"].str.starts_with(start).any() for draft in files for start in starts

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,11 @@ if TYPE_CHECKING:
     import polars as pl
 
     from mgsm.knowledge_base import KnowledgeBase
+    from mgsm.store.manifest import Source
+    from mgsm.tables import Sheet
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+COLUMN_OPTION = "column:"
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,8 @@ class Document:
     """A file on its way into the knowledge base.
 
     ``options`` holds what the user said about it, such as ``part`` and ``scope``. A reader appends
-    to ``notes`` what the user should know: what it assumed, and what it did not find.
+    to ``notes`` what the user should know: what it assumed, and what it did not find. It puts
+    into ``records`` the frames that its `Ledger` will merge.
     """
 
     path: Path
@@ -46,6 +53,38 @@ class Document:
     prefixes: Mapping[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     declared_prefixes: dict[str, str] = field(default_factory=dict)
+    records: dict[str, pl.DataFrame] = field(default_factory=dict)
+
+    @cached_property
+    def sheets(self) -> Sequence[Sheet]:
+        """Its cells, if it is a table: read once, however many readers look at them."""
+        from mgsm.tables.sheets import read_sheets
+
+        return read_sheets(self.content, self.options.get("sheet"))
+
+
+@dataclass(frozen=True)
+class Export:
+    """One file of a ledger, with the records that were read from it."""
+
+    source: Source
+    records: Mapping[str, pl.DataFrame]
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """Files that overlap or complete one another, as daily exports do, and so are one source.
+
+    In the commit that adds or removes one, ``merge`` makes facts of them all. It is given them in
+    the order in which they were added, and a list to append notes to.
+    """
+
+    name: str
+    merge: Callable[[Sequence[Export], list[str]], Iterable[pl.DataFrame | pl.LazyFrame]]
+
+    @property
+    def source(self) -> str:
+        return f"ledger:{self.name}"
 
 
 @dataclass(frozen=True)
@@ -55,12 +94,17 @@ class Reader:
     ``kind`` is the name that ``mgsm add --as`` takes. ``suffixes`` are lower-case, with the dot.
     The knowledge base keeps a copy of each file, unless ``keeps_file`` says that the facts are one.
     Several documents may be read at once, on threads.
+
+    Readers that share a suffix, as those of tables do, each give a document's ``likeness`` to
+    their kind. The highest wins, and 0 declines.
     """
 
     kind: str
     suffixes: Sequence[str]
     read: Callable[[Document], Iterable[pl.DataFrame | pl.LazyFrame]]
     keeps_file: bool = True
+    likeness: Callable[[Document], float] | None = None
+    ledger: Ledger | None = None
 
 
 @dataclass(frozen=True)
@@ -96,6 +140,7 @@ class Run:
     ``files`` are kept with it, such as a model in safetensors. ``inputs`` are the sources or the
     files that it was computed from, whose hashes go into its provenance with the ``parameters``.
     To record a run again, give its source's ``inputs``, which have their hashes already.
+    A ``perishable`` run, such as a forecast, is withdrawn when a source among its inputs changes.
     """
 
     name: str
@@ -105,3 +150,5 @@ class Run:
     parameters: Mapping[str, str] = field(default_factory=dict)
     files: Mapping[str, bytes] = field(default_factory=dict)
     inputs: Sequence[str | Path] | Mapping[str, str] = ()
+    perishable: bool = False
+    notes: Sequence[str] = ()

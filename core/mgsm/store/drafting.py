@@ -131,7 +131,7 @@ def _draft(
     )
     namespaces = namespaces_of(terms)
     table = pl.DataFrame({"term": terms, "canonical": forms})
-    files = {hashlib.sha256(data).hexdigest(): data for data in map(_parquet, (table, facts))}
+    files = {hashlib.sha256(data).hexdigest(): data for data in map(as_parquet, (table, facts))}
     terms_file, facts_file = files
     summary = Summary(
         terms_file,
@@ -145,7 +145,7 @@ def _draft(
     return Draft(summary, files, table, facts, ids)
 
 
-def _parquet(table: pl.DataFrame) -> bytes:
+def as_parquet(table: pl.DataFrame) -> bytes:
     buffer = io.BytesIO()
     table.write_parquet(buffer, compression="zstd", compression_level=1, statistics=False)
     return buffer.getvalue()

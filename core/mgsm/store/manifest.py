@@ -1,5 +1,6 @@
 """The manifest: the one small file that says what a knowledge base holds."""
 
+import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ FORMAT = 1
 class Origin(StrEnum):
     FILE = "file"
     VOCABULARY = "vocabulary"
+    LEDGER = "ledger"
     RUN = "run"
     REASONER = "reasoner"
     ENGINE = "engine"
@@ -46,6 +48,13 @@ class Source:
     """The sources and files that a run was computed from, each with its hash."""
     reads: tuple[str, ...] = field(default=(), repr=False)
     """The signatures that it was computed from. It is withdrawn when one of them changes."""
+    perishable: bool = False
+    """Whether it is withdrawn when one of its inputs changes."""
+
+    @property
+    def digest(self) -> str:
+        """The hash by which it is known as an input: of its content, or else of its segment."""
+        return self.sha256 or hashlib.sha256("".join(self.segment.files).encode()).hexdigest()
 
     @property
     def graph(self) -> str:

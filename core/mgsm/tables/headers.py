@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from mgsm.errors import InputError
 from mgsm.tables.roles import Role
-from mgsm.tables.sheets import Row, Sheet
+from mgsm.tables.sheets import Sheet
 
 _ROWS_SEARCHED = 100
 _HEADERS_SHOWN = 20
@@ -16,7 +17,8 @@ _HEADERS_SHOWN = 20
 @dataclass(frozen=True)
 class Header:
     sheet: Sheet
-    row: Row
+    line: int
+    texts: list[str]
     positions: dict[str, list[int]]
     """For each role found, the columns that bear its likeliest name."""
 
@@ -30,22 +32,12 @@ def find_headers(
             f"there is no role {unknown[0]!r}",
             remedy=f"--column takes: {', '.join(role.name for role in roles)}.",
         )
-    # What the user says comes first, so that no other role takes that column.
-    names = {role: [_key(header)] for role, header in columns.items()} | {
-        role.name: [_key(name) for name in (role.name, *role.headers)]
-        for role in roles
-        if role.name not in columns
-    }
     needed = [role.name for role in roles if role.required or role.name in columns]
 
     def merit(header: Header) -> tuple[int, int]:
         return sum(name in header.positions for name in needed), len(header.positions)
 
-    candidates = [
-        [Header(sheet, row, _positions(row, names)) for row in sheet.rows[:_ROWS_SEARCHED]]
-        for sheet in sheets
-        if sheet.rows
-    ]
+    candidates = [list(_candidates(sheet, roles, columns)) for sheet in sheets if len(sheet)]
     if not candidates:
         raise InputError("it is empty", remedy=f"It needs the columns: {', '.join(needed)}.")
     best = [max(rows, key=merit) for rows in candidates]
@@ -53,37 +45,62 @@ def find_headers(
         return found
     nearest = max(
         (header for rows in candidates for header in rows),
-        key=lambda header: (merit(header), sum(map(bool, header.row.texts()))),
+        key=lambda header: (merit(header), sum(map(bool, header.texts))),
     )
-    raise _lacking(nearest, needed or list(names), columns)
+    raise lacking(nearest, needed or [role.name for role in roles], columns)
 
 
+def likeness(sheets: Sequence[Sheet], roles: Sequence[Role], columns: Mapping[str, str]) -> float:
+    """How many roles the best row names, and a half if the required ones are among them.
+
+    One role alone tells nothing, and counts as none.
+    """
+    required = {role.name for role in roles if role.required}
+    found = (h.positions.keys() for sheet in sheets for h in _candidates(sheet, roles, columns))
+    return max((len(f) + (f >= required) / 2 for f in found if len(f) > 1), default=0)
+
+
+def _candidates(
+    sheet: Sheet, roles: Sequence[Role], columns: Mapping[str, str]
+) -> Iterator[Header]:
+    # What the user says comes first, so that no other role takes that column.
+    names = {role.name: [_key(columns[role.name])] for role in roles if role.name in columns} | {
+        role.name: [_key(name) for name in (role.name, *role.headers)]
+        for role in roles
+        if role.name not in columns
+    }
+    for index, line in enumerate(sheet.lines.head(_ROWS_SEARCHED)):
+        yield Header(sheet, line, texts := sheet.row(index), _positions(texts, names))
+
+
+@lru_cache(8192)
 def _key(header: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", header).casefold()) or header
 
 
-def _positions(row: Row, names: Mapping[str, Sequence[str]]) -> dict[str, list[int]]:
-    texts = row.texts()
+def _positions(texts: Sequence[str], names: Mapping[str, Sequence[str]]) -> dict[str, list[int]]:
     without_units = [re.sub(r"(?<=.)[(\[\uff08\u3010].*", "", text, flags=re.S) for text in texts]
     positions: dict[str, list[int]] = {}
     for spellings in (texts, without_units):
-        keys = list(map(_key, spellings))
+        taken = {position for found in positions.values() for position in found}
+        free: dict[str, list[int]] = {}
+        for position, text in enumerate(spellings):
+            if position not in taken:
+                free.setdefault(_key(text), []).append(position)
         for role, wanted in names.items():
-            taken = {position for found in positions.values() for position in found}
-            for name in wanted:
-                if found := [i for i, key in enumerate(keys) if key == name and i not in taken]:
-                    positions.setdefault(role, found)
+            if role not in positions and (name := next((n for n in wanted if n in free), None)):
+                positions[role] = free.pop(name)
     return positions
 
 
-def _lacking(header: Header, needed: Sequence[str], columns: Mapping[str, str]) -> InputError:
+def lacking(header: Header, needed: Sequence[str], columns: Mapping[str, str]) -> InputError:
     missing = [name for name in needed if name not in header.positions]
-    headers = [text for text in header.row.texts() if text]
+    headers = [text for text in header.texts if text]
     shown = ", ".join(repr(text[:40]) for text in headers[:_HEADERS_SHOWN])
     rest = " …" if len(headers) > _HEADERS_SHOWN else ""
     return InputError(
         f"no column is headed {' or '.join(repr(columns.get(name, name)) for name in missing)};"
         f" this line has {shown}{rest}",
-        line=header.row.line,
+        line=header.line,
         remedy=f"Put that header above its column, or name it with --column {missing[0]}=HEADER.",
     )

@@ -1,6 +1,7 @@
 """From a file to a frame with a typed column for each role."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,13 +11,13 @@ import polars as pl
 from mgsm.errors import InputError
 from mgsm.tables.body import data_rows
 from mgsm.tables.columns import Column
-from mgsm.tables.headers import Header, find_headers
+from mgsm.tables.headers import Header, find_headers, lacking
 from mgsm.tables.numbers import read_numbers, whole
 from mgsm.tables.roles import Conventions, Role
-from mgsm.tables.sheets import read_sheets, text_of
+from mgsm.tables.sheets import MAX_BYTES, Sheet, read_sheets
 from mgsm.tables.times import read_times
 
-MAX_BYTES = 100_000_000
+_TIME_HEADER = re.compile(r"(?i)time|zeit|[时時][间間刻]")
 _NO_VALUE = ["-", "--", "–", "—", "/", "n/a", "#n/a", "na", "nan", "null", "none", "无"]
 
 
@@ -24,10 +25,27 @@ _NO_VALUE = ["-", "--", "–", "—", "/", "n/a", "#n/a", "na", "nan", "null", "
 class Table:
     rows: pl.DataFrame
     """A column for each role, null where a cell is empty or the table lacks it; and ``line``."""
-    headers: Mapping[str, str]
-    """The header of each role that the table has, as written, so with any unit."""
     notes: tuple[str, ...]
     """What was assumed, for the user to check."""
+    offsets: Mapping[str, pl.Series]
+    """For each role whose times are in UTC, the offsets that they were written with."""
+    header: Header
+
+    @property
+    def headers(self) -> dict[str, str]:
+        """The header of each role that the table has, as written, so with any unit."""
+        return {role: self.header.texts[found[0]] for role, found in self.header.positions.items()}
+
+    def require_any(self, *roles: str) -> None:
+        if self.headers.keys().isdisjoint(roles):
+            raise lacking(self.header, roles, {})
+
+    def refuse(self, faulty: pl.Expr, problem: str, remedy: str) -> None:
+        """Stop at the first faulty row, if any. ``problem`` may quote its cells, as ``{part}``."""
+        if (found := self.rows.filter(faulty)).height:
+            row, more = found.row(0, named=True), found.height - 1
+            others = f" (and in {more:,} more row{'s' * (more > 1)})" if more else ""
+            raise InputError(problem.format(**row) + others, line=row["line"], remedy=remedy)
 
 
 def read_table(
@@ -35,80 +53,92 @@ def read_table(
     roles: Sequence[Role],
     columns: Mapping[str, str] = {},
     conventions: Conventions = Conventions(),  # noqa: B008
-    *,
-    content: bytes | None = None,
 ) -> Table:
-    """Read a CSV file or a workbook, whose bytes are ``content`` if the caller has them.
+    """Read a CSV file or a workbook.
 
     ``columns`` gives the headers of roles that the table calls by unusual names.
     """
     try:
-        sheets = read_sheets(_limited(Path(path), content), conventions.sheet)
-        return _table(find_headers(sheets, roles, columns), roles, conventions)
+        with Path(path).open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        return table_in(read_sheets(content, conventions.sheet), roles, columns, conventions)
+    except OSError as error:
+        remedy = "Check the path and its permissions."
+        raise InputError(str(error.strerror).lower(), file=path, remedy=remedy) from None
     except InputError as error:
         error.file = path
         raise
 
 
-def _limited(path: Path, content: bytes | None) -> bytes:
-    if content is None:
-        try:
-            with path.open("rb") as file:
-                content = file.read(MAX_BYTES + 1)
-        except OSError as error:
-            raise InputError(
-                str(error.strerror).lower(), remedy="Check the path and its permissions."
-            ) from None
-    if len(content) > MAX_BYTES:
-        raise InputError(
-            f"a table may have at most {MAX_BYTES / 1e6:g} MB",
-            remedy="Split it into several files.",
-        )
-    return content
-
-
-def _table(candidates: Sequence[Header], roles: Sequence[Role], conventions: Conventions) -> Table:
-    header, *others = candidates
+def table_in(
+    sheets: Sequence[Sheet],
+    roles: Sequence[Role],
+    columns: Mapping[str, str],
+    conventions: Conventions,
+) -> Table:
+    header, *others = find_headers(sheets, roles, columns)
     notes = []
     if others:
         names = ", ".join(repr(other.sheet.name) for other in others)
         notes.append(f"read the sheet {header.sheet.name!r} and not {names}; --sheet chooses")
-    if header.row != header.sheet.rows[0]:
-        notes.append(f"the header is on line {header.row.line}")
-    texts = header.row.texts()
-    headers = {name: texts[positions[0]] for name, positions in header.positions.items()}
+    if header.line != header.sheet.lines[0]:
+        notes.append(f"the header is on line {header.line}")
     for name, positions in header.positions.items():
         if len(positions) > 1:
+            rivals = " and ".join(repr(header.texts[position]) for position in positions)
             raise InputError(
-                f"{' and '.join(repr(texts[p]) for p in positions)} could each be the {name}",
-                line=header.row.line,
+                f"{rivals} could each be the {name}",
+                line=header.line,
                 remedy=f"Rename all but one, or choose with --column {name}=HEADER.",
             )
-    rows = data_rows(header, [role for role in roles if role.name in headers], notes)
-    lines = pl.Series("line", [row.line for row in rows], pl.Int64)
-    values = {}
+    body = data_rows(header, [role for role in roles if role.name in header.positions], notes)
+    values, offsets = {}, {}
     for role in roles:
-        found = header.positions.get(role.name)
-        cells = [row.cell(found[0]) if found else "" for row in rows]
-        spelled = pl.Series([text_of(cell) or None for cell in cells], dtype=pl.String)
-        column = Column(headers.get(role.name, role.name), lines, spelled, notes)
-        values[role.name] = _typed(column, cells, role, conventions)
-    return Table(pl.DataFrame({**values, "line": lines}), headers, tuple(notes))
+        if role.name not in header.positions:
+            values[role.name] = pl.Series(dtype=role.dtype).clear(len(body))
+            continue
+        [position] = header.positions[role.name]
+        column = Column(header.texts[position], body.lines, body.column(position), notes)
+        if role.kind == "text":
+            values[role.name] = column.texts
+        elif role.kind == "time":
+            column = _whole_moments(_plain(column), position, header, body)
+            values[role.name], offset = read_times(column, conventions.date_order)
+            offsets |= {} if offset is None else {role.name: offset}
+        else:
+            numbers = _numbers(_plain(column), body.numbers(position), conventions)
+            values[role.name] = whole(column, numbers) if role.kind == "integer" else numbers
+    return Table(pl.DataFrame({**values, "line": body.lines}), tuple(notes), offsets, header)
 
 
-def _typed(
-    column: Column, cells: Sequence[object], role: Role, conventions: Conventions
-) -> pl.Series:
-    if role.kind == "text":
-        return column.texts
+def _plain(column: Column) -> Column:
+    """Full-width digits become plain ones, and words for "no value" become empty cells."""
     texts = column.texts.str.normalize("NFKC")
     if (unknown := texts.str.to_lowercase().is_in(_NO_VALUE).fill_null(False)).any():
         column.note(f"{texts.filter(unknown)[0]!r} is an empty cell")
-    column = replace(column, texts=texts.set(unknown, None))
-    if role.kind == "time":
-        return read_times(column, conventions.date_order)
-    # A workbook's own numbers have no decimal mark to be in doubt about.
-    stored = pl.Series([c if type(c) in (int, float) else None for c in cells], dtype=pl.Float64)
+    return replace(column, texts=texts.set(unknown, None))
+
+
+def _whole_moments(column: Column, position: int, header: Header, body: Sheet) -> Column:
+    """A date and its time of day may stand side by side, in two columns."""
+    is_time = _are_times_of_day(column.texts)
+    other = position - 1 if is_time else position + 1
+    if not 0 <= other < len(header.texts):
+        return column
+    dates, times = (body.column(p) for p in sorted((position, other)))
+    is_split = is_time or (_TIME_HEADER.search(header.texts[other]) and _are_times_of_day(times))
+    dates = dates.str.strip_suffix(" 00:00:00")
+    if not is_split or dates.str.contains(":").any() or _are_times_of_day(dates):
+        return column
+    column.note(f"read together with {header.texts[other]!r}")
+    return replace(column, texts=dates + (" " + times).fill_null(""))
+
+
+def _are_times_of_day(texts: pl.Series) -> bool:
+    return texts.count() > 0 and texts.str.contains(r"(?i)^\d\d?:\d\d[\d:.,]* ?([AP]M)?$").all()
+
+
+def _numbers(column: Column, stored: pl.Series, conventions: Conventions) -> pl.Series:
+    """A workbook's own numbers have no decimal mark to be in doubt about."""
     written = replace(column, texts=column.texts.set(stored.is_not_null(), None))
-    numbers = stored.zip_with(stored.is_not_null(), read_numbers(written, conventions.decimal_mark))
-    return whole(column, numbers) if role.kind == "integer" else numbers
+    return stored.zip_with(stored.is_not_null(), read_numbers(written, conventions.decimal_mark))

@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import polars as pl
+
+_DTYPES = {"text": pl.String(), "number": pl.Float64(), "integer": pl.Int64()}
+
 
 @dataclass(frozen=True)
 class Role:
@@ -14,6 +18,10 @@ class Role:
     kind: Literal["text", "number", "integer", "time"] = "text"
     required: bool = True
     """Whether the table must have the column. Its cells may be empty either way."""
+
+    @property
+    def dtype(self) -> pl.DataType:
+        return _DTYPES.get(self.kind, pl.Datetime("us"))
 
 
 @dataclass(frozen=True)

@@ -37,8 +37,8 @@ _ORDERS = {
 _IN_WORDS = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
 
 
-def read_times(column: Column, date_order: str | None) -> pl.Series:
-    """Moments as they are written; or in UTC, if they have offsets."""
+def read_times(column: Column, date_order: str | None) -> tuple[pl.Series, pl.Series | None]:
+    """Moments as they are written; or in UTC, with their offsets, if they have any."""
     parts = _without_serials(column).str.extract_groups(_MOMENT).struct.unnest()
     parts = parts.with_columns(date=_respelled(pl.col("date")))
     readings = {
@@ -51,13 +51,14 @@ def read_times(column: Column, date_order: str | None) -> pl.Series:
         column.note(f"dates are {_IN_WORDS[order]}")
     moments = parts.select(readings[order].cast(pl.Datetime("us")) + _time_of_day()).to_series()
     if parts["zone"].is_null().all():
-        return moments
+        return moments, None
     column.refuse(
         parts["zone"].is_null() & moments.is_not_null(),
         "has no time zone, but others have",
         "Give every time an offset such as +08:00, or none.",
     )
-    return moments.dt.replace_time_zone("UTC")
+    offsets = parts.select(pl.duration(minutes=_offset().cast(pl.Int64))).to_series()
+    return moments.dt.replace_time_zone("UTC"), offsets
 
 
 def _without_serials(column: Column) -> pl.Series:
@@ -85,14 +86,17 @@ def _date(formats: dict[str, str]) -> pl.Expr:
 
 
 def _time_of_day() -> pl.Expr:
-    def number(name: str) -> pl.Expr:
-        return pl.col(name).str.replace(",", ".").cast(pl.Float64, strict=False).fill_null(0)
-
-    half = pl.coalesce("before", "after").str.to_uppercase()
+    half, hour = pl.coalesce("before", "after").str.to_uppercase(), _number("hour")
     afternoon = half.is_in(["PM", "下午"]).cast(pl.Int64)
-    hour = (
-        pl.when(half.is_null()).then(number("hour")).otherwise(number("hour") % 12 + 12 * afternoon)
-    )
-    offset = (60 * number("hours") + number("minutes")) * pl.when(sign="-").then(-1).otherwise(1)
-    seconds = 60 * (60 * hour + number("minute") - offset) + number("second")
+    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * afternoon)
+    seconds = 60 * (60 * hour + _number("minute") - _offset()) + _number("second")
     return pl.duration(microseconds=(seconds * 1e6).round().cast(pl.Int64))
+
+
+def _offset() -> pl.Expr:
+    """In minutes."""
+    return (60 * _number("hours") + _number("minutes")) * pl.when(sign="-").then(-1).otherwise(1)
+
+
+def _number(part: str) -> pl.Expr:
+    return pl.col(part).str.replace(",", ".").cast(pl.Float64, strict=False).fill_null(0)

@@ -1,11 +1,12 @@
 from datetime import date, datetime
+from pathlib import Path
 
 import polars as pl
 import pytest
 import xlsxwriter
 
 from mgsm import InputError
-from mgsm.tables import Conventions, Role, read_table, reading
+from mgsm.tables import Conventions, Role, read_table, sheets
 
 ROLES = [
     Role("part", ("part number", "零件号", "SKU nr", "Item Ref no")),
@@ -14,8 +15,14 @@ ROLES = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def read(text, *arguments, encoding="utf-8"):
-    return read_table("parts.csv", ROLES, *arguments, content=text.encode(encoding))
+    Path("parts.csv").write_bytes(text.encode(encoding))
+    return read_table("parts.csv", ROLES, *arguments)
 
 
 def workbook(path, **sheets):
@@ -111,7 +118,7 @@ def test_a_missing_or_oversized_file_is_refused(write, monkeypatch):
     path = write("parts.csv", "part,price\nA,1\n")
     with pytest.raises(InputError, match="no such file"):
         read_table(path.with_name("other.csv"), ROLES)
-    monkeypatch.setattr(reading, "MAX_BYTES", 10)
+    monkeypatch.setattr(sheets, "MAX_BYTES", 10)
     with pytest.raises(InputError, match="at most"):
         read_table(path, ROLES)
 
@@ -151,3 +158,14 @@ def test_a_real_log_reads_the_same_from_csv_and_excel(shared):
 def test_real_workbooks_are_read_under_their_own_headers(shared, name, first):
     table = read_table(shared / "stock" / name, [*ROLES[:2], Role("lead_time", kind="integer")])
     assert table.rows.row(0)[:3] == pytest.approx(first)
+
+
+@pytest.mark.parametrize("headers", ["due,due time", "due day,due"])
+def test_a_date_and_its_time_of_day_may_stand_in_two_columns(headers):
+    table = read(f"part,price,{headers}\nA,1,2026-03-14,8:30\nB,1,2026-03-15,")
+    assert table.rows["due"].to_list() == [datetime(2026, 3, 14, 8, 30), datetime(2026, 3, 15)]
+
+
+def test_a_duration_beside_a_date_is_not_its_time_of_day():
+    table = read("part,price,due,span\nA,1,2026-03-14,8:30")
+    assert table.rows["due"].to_list() == [datetime(2026, 3, 14)]

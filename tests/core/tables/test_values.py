@@ -1,15 +1,16 @@
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
-from mgsm import InputError
-from mgsm.tables import Conventions, Role, read_table
+from mgsm import Document, InputError
+from mgsm.tables import Role, table_of
 
 
 def read(kind, cells, **conventions):
     content = "\n".join(["id\tvalue", *(f"A\t{cell}" for cell in cells)]).encode()
     roles = [Role("id"), Role("value", kind=kind)]
-    return read_table("t.tsv", roles, {}, Conventions(**conventions), content=content)
+    return table_of(Document(Path("t.tsv"), content, "", conventions), roles)
 
 
 @pytest.mark.parametrize(
