@@ -107,7 +107,7 @@ class History:
         )
         return (
             orders.join(spans, "order", "left")
-            .join(self.finish.times(self.events, self.lines), "order", "left")
+            .join(self.finish.times(self), "order", "left")
             .with_columns(released=pl.min_horizontal("released", "first").fill_null(self.now))
             .sort("order")
         )
@@ -118,7 +118,7 @@ class History:
 
     @cached_property
     def operations(self) -> pl.DataFrame:
-        """A row for each operation, in order of first event, with a column for each stage's time."""
+        """A row for each operation, by its first event, with a column for each stage's time."""
         stage = pl.col("stage")
         operations = self.events.group_by("operation", maintain_order=True).agg(
             pl.col("kind").last(),
@@ -126,6 +126,8 @@ class History:
             pl.col("station", "quantity", "rejected").last(ignore_nulls=True),
         )
         for name in STAGES:
-            times = self.events.filter(stage == name).select("operation", pl.col("time").alias(name))
+            times = self.events.filter(stage == name).select(
+                "operation", pl.col("time").alias(name)
+            )
             operations = operations.join(times, "operation", "left", maintain_order="left")
         return operations

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 Hours = NDArray[np.float64]
@@ -14,6 +15,7 @@ WEEK = 7 * 24
 FIRST_MONDAY = 4 * 24
 """1970 began on a Thursday."""
 _WEEKS = 130 * 53
+_ROSTER_DAYS = 5
 
 
 @dataclass(frozen=True)
@@ -51,3 +53,33 @@ class Calendar:
         )
         working = np.diff(times) * (in_shift & ~in_holiday | in_extra)
         return times, np.cumulative_sum(working, include_initial=True)
+
+
+def calendar_of(tables: Sequence[pl.DataFrame]) -> Calendar:
+    """From the shifts of some files, of which the last has the say on each weekday and date."""
+    if not tables:
+        return Calendar()
+    file = pl.col("file")
+    shifts = pl.concat(table.with_columns(file=number) for number, table in enumerate(tables))
+    shifts = shifts.filter(file == file.max().over("weekday", "date"))
+    weekly, dated = shifts.drop_nulls("weekday"), shifts.drop_nulls("date")
+    midnight, monday = pl.col("date").cast(pl.Int64) * 24.0, pl.col("weekday") * 24.0
+    holidays = dated.select(start=midnight, end=midnight + 24)
+
+    def spans(shifts: pl.DataFrame, day: pl.Expr) -> list[Span]:
+        return shifts.select(pl.col("start", "end") + day).drop_nulls().rows()
+
+    if weekly["start"].count():
+        pattern = spans(weekly, monday)
+    elif dated["date"].filter(dated["start"].is_not_null()).n_unique() >= _ROSTER_DAYS:
+        # A roster of dates: those that it leaves out are off, and its usual week goes on.
+        holidays = holidays.select(pl.col("start").min(), pl.col("end").max())
+        usual = dated.with_columns(weekday=pl.col("date").dt.weekday() - 1).drop_nulls("start")
+        weeks = (holidays["end"][0] - holidays["start"][0]) / WEEK
+        usual = usual.filter(pl.len().over("weekday", "start", "end") >= weeks / 2)
+        pattern = sorted(set(spans(usual, monday)))
+    else:
+        pattern = [
+            (24.0 * day, 24.0 * day + 24) for day in range(7) if day not in weekly["weekday"]
+        ]
+    return Calendar(pattern, holidays.rows(), spans(dated, midnight))

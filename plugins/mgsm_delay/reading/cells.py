@@ -1,0 +1,91 @@
+"""Columns that several of the shop's tables have."""
+
+import re
+from dataclasses import replace
+
+import polars as pl
+
+from mgsm import Document, InputError
+from mgsm.tables import Role, Table, table_of
+from mgsm_delay.reading import words
+
+_UNITS = {
+    r"\b(min|mins|minutes?)\b|分": 1 / 60,
+    r"\b(s|secs?|seconds?)\b|秒": 1 / 3600,
+    r"\b(d|days?)\b|天": 24,
+    r"\b(h|hrs?|hours?)\b|[小工][时時]": 1,
+}
+
+
+def part_number(document: Document) -> pl.Expr:
+    return pl.coalesce(pl.lit(document.options.get("part"), pl.String), "part")
+
+
+def deadline(table: Table, document: Document) -> pl.Series:
+    """An order that is due on a day is on time until that day ends."""
+    due = table.rows["due"]
+    if not due.count() or "due" in table.offsets or (due != due.dt.truncate("1d")).any():
+        return due
+    document.notes.append(f"column {table.headers['due']!r}: an order is due at the end of its day")
+    return due.dt.offset_by("1d")
+
+
+def status(table: Table, document: Document) -> pl.Expr:
+    """Whether the order is finished; null if the table does not say."""
+    if "finished" not in table.headers:
+        return pl.lit(None, pl.Boolean)
+    text = pl.col("finished")
+    if closing_times(table, document) is not None:
+        return text.is_not_null()
+    table.refuse(
+        words.is_finished(text).is_null() & text.is_not_null(),
+        "{finished!r} does not say whether the order is finished",
+        "Write finished or open, yes or no; or give the date of the finish.",
+    )
+    return words.is_finished(text).fill_null(False)
+
+
+def closing_times(table: Table, document: Document) -> pl.Series | None:
+    """The column ``finished``, if it holds dates."""
+    if not table.rows["finished"].str.contains(r"\d\D*\d\D*\d").any():
+        return None
+    times = column_as_times(table, document, "finished", pl.lit(True))
+    return table.rows.join(times, "line", "left", maintain_order="left")["time"]
+
+
+def column_as_times(table: Table, document: Document, role: str, rows: pl.Expr) -> pl.DataFrame:
+    """The ``time`` and the ``line`` of some rows, from a column that was read as text."""
+    lines = [table.header.line, *table.rows.filter(rows)["line"]]
+    options = {key: value for key, value in document.options.items() if ":" not in key}
+    quietly = replace(document, options=options, notes=[])
+    sheet = table.header.sheet.where(pl.col("line").is_in(lines))
+    found = table_of(quietly, [Role(table.headers[role], kind="time")], [sheet]).rows
+    return found.select(time=pl.first(), line="line")
+
+
+def in_hours(table: Table, role: str) -> pl.Expr:
+    """A duration, in the unit that its header names."""
+    if role not in table.headers:
+        return pl.col(role)
+    header = table.headers[role]
+    table.refuse(pl.col(role) < 0, f"a duration of {{{role}:g}} is negative", "Correct it.")
+    for pattern, hours in _UNITS.items():
+        if re.search(pattern, header.replace("_", " "), re.IGNORECASE):
+            return pl.col(role) * hours
+    raise InputError(
+        f"the header {header!r} does not say its unit",
+        line=table.header.line,
+        remedy=f"Write it as '{header} (h)', or with (min), (s) or (days).",
+    )
+
+
+def keep_offsets(table: Table, document: Document) -> None:
+    """Records when the offset from UTC changed, if the table's times have one."""
+    frames = [
+        pl.DataFrame({"time": table.rows[role], "offset": offsets}).drop_nulls()
+        for role, offsets in table.offsets.items()
+    ]
+    if frames:
+        seen = pl.concat([*frames, document.records.get("offsets", frames[0].clear())])
+        offset = pl.col("offset")
+        document.records["offsets"] = seen.sort("time").filter(offset.ne_missing(offset.shift()))
