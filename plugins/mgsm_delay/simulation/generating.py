@@ -11,7 +11,7 @@ from mgsm_delay.shifts import Calendar, Hours
 from mgsm_delay.simulation import plant
 from mgsm_delay.simulation.chance import outages
 from mgsm_delay.simulation.records import JOB, UNDECIDED, records
-from mgsm_delay.simulation.shop import ENTRY, Shop, unstarted_jobs
+from mgsm_delay.simulation.shop import Shop, unstarted_jobs
 
 START = 490_992.0
 """The start of Monday, 5 January 2026."""
@@ -126,9 +126,9 @@ def _impose(breakdowns: Hours, start: float, end: float) -> None:
 def _visits(
     shop: Shop, lines: pl.DataFrame, breakdowns: Hours, random: np.random.Generator
 ) -> pl.DataFrame:
-    steps = shop.numbered_steps
-    entries = steps.filter(pl.col("activity") == ENTRY).select("part", origin="step")
-    lines = lines.with_row_index("line").join(entries, "part").with_columns(seen=0, step=UNDECIDED)
+    lines = (
+        lines.with_row_index("line").join(shop.entries, "part").with_columns(seen=0, step=UNDECIDED)
+    )
     jobs = unstarted_jobs(lines, shop.tracks_pieces)
     run = shop.run(
         records(jobs, JOB),
@@ -140,7 +140,7 @@ def _visits(
     piece = pl.format("{}/{}/{}", "order", "part", pl.col("number") + 1)
     jobs = jobs.select("order", "part", "quantity", piece=pl.when(shop.tracks_pieces).then(piece))
     visits = pl.DataFrame({stage: run.visits[stage].copy() for stage in STAGES})
-    places = steps.select("activity", "station")[run.visits["step"].copy()]
+    places = shop.steps.select("activity", "station")[run.visits["step"].copy()]
     return visits.hstack(jobs[run.visits["job"].copy()]).hstack(places)
 
 

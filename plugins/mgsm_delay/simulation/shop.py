@@ -42,6 +42,11 @@ class Shop:
         return self.steps.with_row_index("step").cast({"step": pl.Int64})
 
     @cached_property
+    def entries(self) -> pl.DataFrame:
+        """Each ``part`` with the ``origin`` of its new jobs."""
+        return self.numbered_steps.filter(activity=ENTRY).select("part", origin="step")
+
+    @cached_property
     def links(self) -> pl.DataFrame:
         """Each ``step`` with its ``target`` steps and their ``chance``."""
         steps = self.numbered_steps
