@@ -1,6 +1,6 @@
 """How many rules the DQN evaluates before it is done, from scratch and pretrained, beside search.
 
-python -m benchmarks.mining_dqn [--draws N] [--validate]
+python -m benchmarks.mining_dqn [--draws N] [--only TASK] [--validate]
 
 Tasks, examples and F1 are those of `benchmarks.mining_step`. For each task the pretrained model
 has been through the other four, once each, and none of their rules is left to serve as a step.
@@ -69,6 +69,7 @@ def report(training, test, task, draws):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--draws", type=int, default=3)
+    parser.add_argument("--only", choices=TASKS)
     parser.add_argument("--validate", action="store_true", help="test on the other CTC items")
     arguments = parser.parse_args()
     needs(STEP_DATA)
@@ -79,7 +80,7 @@ def main():
             *("Task", "Method", "Median evaluations", "Most"),
             *("Mean F1", "Worst F1", "Most seconds"),
         )
-        for task in TASKS:
+        for task in [arguments.only] if arguments.only else TASKS:
             report(training, training if arguments.validate else test, task, arguments.draws)
 
 

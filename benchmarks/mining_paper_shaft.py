@@ -50,7 +50,7 @@ class Shaft:
             (EX.runout, face("gear shoulder"), ["0.02"]),
         ]
 
-    def mine(self, scored, seed=0):
+    def mine(self, scored, **options):
         """A rule from each pair. ``scored`` gives it the subject's objects as its examples.
 
         Without them every rule is a proposal, and all are accepted, which is the paper's way.
@@ -59,7 +59,7 @@ class Shaft:
         for property, start, objects in self.lessons():
             examples = self._examples(start, objects) if scored else None
             results += [
-                mine_path(self.kb, start, target, property, examples, using="step", seed=seed)
+                mine_path(self.kb, start, target, property, examples, using="step", **options)
                 for target in objects
             ]
         if not scored:

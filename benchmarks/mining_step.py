@@ -1,6 +1,6 @@
 """How right mined PMI rules are on STEP files that they have never seen.
 
-python -m benchmarks.mining_step [search|dqn] [--draws N] [--validate]
+python -m benchmarks.mining_step [search|dqn] [--draws N] [--only twenty|five|wrong] [--validate]
 
 Rules are mined in a knowledge base that holds the CTC files alone. They are then recorded in one
 that holds all the other files, and what the engine infers there is compared with the key.
@@ -136,7 +136,7 @@ def _report(name, trials):
         f"{statistics.mean(accepted):.3f}",
         f"{statistics.median(rules):g}",
         f"{statistics.median(evaluations):,.0f}",
-        f"{statistics.median(seconds):.2f}",
+        *(f"{figure(seconds):.2f}" for figure in (statistics.median, max)),
     )
 
 
@@ -144,10 +144,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("method", nargs="?", choices=METHODS, default="search")
     parser.add_argument("--draws", type=int, default=10)
+    parser.add_argument("--only", choices=["twenty", "five", "wrong"], help="one of the tables")
     parser.add_argument("--validate", action="store_true", help="test on the other CTC items")
     arguments = parser.parse_args()
     needs(STEP_DATA)
-    columns = "Mean F1", "Worst F1", "With proposals", "Rules", "Evaluations", "Seconds"
+    columns = "Mean F1", "Worst F1", "With proposals", "Rules", "Evaluations", "Seconds", "Most"
     with tempfile.TemporaryDirectory() as folder:
         training, test = prepare(folder)
         test = training if arguments.validate else test
@@ -166,14 +167,17 @@ def main():
                 forget(training, test)
                 yield [run(task, 20, seed) for task in list(TASKS)[2:]][-1]
 
-        heading(f"20 examples, {arguments.draws} draws, {arguments.method}", "Task", *columns)
-        for task, title in TASKS.items():
-            _report(title, alone(task, 20))
-        _report("The last, with the two before it as steps", on_earlier_rules())
-        for count, wrong in (5, 0), (20, 3):
-            heading(f"{count} examples, {wrong} of them wrong", "Task", *columns)
-            for task in list(TASKS)[:2]:
-                _report(TASKS[task], alone(task, count, wrong))
+        setting = f"{arguments.draws} draws, {arguments.method}"
+        if arguments.only in (None, "twenty"):
+            heading(f"20 examples, {setting}", "Task", *columns)
+            for task, title in TASKS.items():
+                _report(title, alone(task, 20))
+            _report("The last, with the two before it as steps", on_earlier_rules())
+        for table, count, wrong in ("five", 5, 0), ("wrong", 20, 3):
+            if arguments.only in (None, table):
+                heading(f"{count} examples, {wrong} of them wrong, {setting}", "Task", *columns)
+                for task in list(TASKS)[:2]:
+                    _report(TASKS[task], alone(task, count, wrong))
 
 
 if __name__ == "__main__":

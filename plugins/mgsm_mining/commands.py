@@ -15,12 +15,6 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-def _columns(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    if not all("=" in text for text in given):
-        raise click.BadParameter("write ROLE=HEADER, such as subject=Dimension")
-    return dict(text.split("=", 1) for text in given)
-
-
 @click.command()
 @click.argument("property", required=False)
 @click.option(
@@ -40,15 +34,8 @@ def _columns(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> d
     help="The confidence under which a rule is only a proposal.",
 )
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
-@click.option(
-    "--column",
-    "columns",
-    metavar="ROLE=HEADER",
-    multiple=True,
-    callback=_columns,
-    help="The header of the subject or the object column.",
-)
-@click.option("--sheet", help="The workbook's sheet that has the examples.")
+@mgsm.cli.column_option
+@mgsm.cli.sheet_option
 @click.option("--from", "start", metavar="NODE", help="Let the paper's DQN walk from this node…")
 @click.option("--to", "target", metavar="NODE", help="…to this node or value, for one rule.")
 @click.option(

@@ -10,10 +10,11 @@ import numpy as np
 
 from mgsm_mining import automata
 from mgsm_mining.automata import Automaton, Segment
-from mgsm_mining.conjecturing import Conjecture, conjecture
+from mgsm_mining.conjecturing import Conjecture, conjectures
 from mgsm_mining.fitting import Fit, fit
 from mgsm_mining.generalising import as_rules, generalised
 from mgsm_mining.graph import inverse
+from mgsm_mining.guarding import with_ordered_loops
 from mgsm_mining.judging import Judge
 from mgsm_mining.paths import HubError, Pairs, Path, Steps, distinct, pack, subjects_of, traverse
 from mgsm_mining.scoring import Scorer
@@ -36,7 +37,7 @@ class RuleSet:
 
     cover: Sequence[Segment] = ()
     doubtful: Sequence[Segment] = ()
-    conjecture: Conjecture | None = None
+    conjectures: Sequence[Conjecture] = ()
 
     def answers(self, scorer: Scorer) -> dict[Segment, Pairs]:
         """The answers that each rule takes part in. A doubtful rule has only those that it adds."""
@@ -62,8 +63,8 @@ def learn(scorer: Scorer, candidates: Iterable[Steps]) -> RuleSet:
     if explained < max(min(2, subjects), _LEAST_EXPLAINED * subjects):
         return RuleSet()
     doubtful = [segment for segment in as_rules(judge, fits) if segment not in cover]
-    guess = conjecture(judge, cover)
-    return RuleSet(list(guess.automaton if guess else cover), doubtful, guess)
+    guesses = list(conjectures(judge, cover))
+    return RuleSet(list(guesses[0].automaton if guesses else cover), doubtful, guesses)
 
 
 def _confident(judge: Judge, paths: Sequence[Steps]) -> Automaton:
@@ -81,7 +82,7 @@ def _confident(judge: Judge, paths: Sequence[Steps]) -> Automaton:
         rest = tuple(fit for fit in fits if fit is not doubted)
         if judge.standing(automaton_of(rest)) > judge.standing(automaton_of(fits)):
             fits = rest
-    return automaton_of(fits)
+    return with_ordered_loops(judge, automaton_of(fits))
 
 
 def _cover(

@@ -97,6 +97,10 @@ class Graph:
         """The most general class that holds all these nodes. It is `ANY` only if no other does."""
         return self.shared_classes(nodes)[:2][-1]
 
+    def narrowest_class(self, nodes: Ids) -> int:
+        """The most specific class that holds all these nodes, and its subclasses' too."""
+        return max(c for c in self.shared_classes(nodes) if not self.classes[c].exact)
+
     def includes(self, class_: int, other: int) -> bool:
         """Whether one class holds every node of another."""
         return bool((self.membership[class_] >= self.membership[other]).all())

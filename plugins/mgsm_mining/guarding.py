@@ -56,6 +56,41 @@ def guarded(judge: Judge, automaton: Automaton) -> Automaton:
     return automaton
 
 
+def with_ordered_loops(judge: Judge, automaton: Automaton) -> Automaton:
+    """Lets each of a junction's several loops leave only from the nodes that the examples need.
+
+    Merging lets them run in any order. That may do no harm in this graph, and much in the next.
+    """
+    loops = [segment for segment in automaton if segment.source == segment.target]
+    for loop in loops:
+        if loop in automaton and sum(other.source == loop.source for other in loops) > 1:
+            with suppress(HubError):
+                automaton = _with_guarded_loop(judge, automaton, loop)
+    return automaton
+
+
+def _with_guarded_loop(judge: Judge, automaton: Automaton, loop: Segment) -> Automaton:
+    graph, walks = judge.graph, automaton[loop]
+    rest = [part for part in automaton.items() if part[0] != loop]
+
+    def leaving_from(classes: Iterable[int]) -> Automaton:
+        parts = [(loop.typed(0, c), walks[graph.is_a(walks[:, 0], c)]) for c in classes]
+        return assembled(graph, rest + parts)
+
+    def narrower(classes: Iterable[int]) -> list[int]:
+        named = (class_ for class_ in classes if not graph.classes[class_].exact)
+        return [c for c in named if _are_narrower(graph, [c], loop.path.classes[0])]
+
+    classes = narrower(graph.shared_classes(walks[:, 0]))[:1]
+    # The loop may explain examples for which no path was chosen, and which so have no walk here.
+    held = unpack(judge.states(automaton)[loop.source])[1]
+    _, rows = np.unique(graph.kinds[held], return_index=True)
+    for class_ in narrower(sorted({graph.narrowest_class(held[[row]]) for row in rows})):
+        if judge.merit(leaving_from([*classes, class_])) > judge.merit(leaving_from(classes)):
+            classes.append(class_)
+    return max(leaving_from(classes), automaton, key=judge.merit) if classes else automaton
+
+
 def _corrected(judge: Judge, automaton: Automaton) -> Automaton | None:
     """The narrowing that removes most wrong answers.
 
@@ -133,8 +168,8 @@ def _are_narrower(graph: Graph, classes: Iterable[int], than: int) -> bool:
 
 def _narrowed(graph: Graph, segment: Segment, position: int, nodes: Ids) -> Segment:
     current = segment.path.classes[position]
-    shared = graph.shared_classes(nodes[graph.is_a(nodes, current)])
-    return segment.typed(position, max(current, *(c for c in shared if not graph.classes[c].exact)))
+    shared = graph.narrowest_class(nodes[graph.is_a(nodes, current)])
+    return segment.typed(position, max(current, shared))
 
 
 def _safe_superclasses(graph: Graph, class_: int, is_in_doubt: bool) -> list[int]:

@@ -73,7 +73,11 @@ class Judge:
         if more is None or fewer is None:
             return False
         share = min(len(subjects_of(fewer)) / max(len(subjects_of(more)), 1), 1)
-        return bool(share ** len(subjects_of(self.answers(narrow))) >= _COINCIDENCE)
+        return self.could_be_chance(narrow, share)
+
+    def could_be_chance(self, rules: Rules, share: float) -> bool:
+        """Whether all the examples that some rules answer could lie in a share of the subjects."""
+        return bool(share ** len(subjects_of(self.answers(rules))) >= _COINCIDENCE)
 
     def states(self, rules: Rules) -> Mapping[int, Pairs]:
         """What each state holds, for the examples' subjects and others. May raise `HubError`."""

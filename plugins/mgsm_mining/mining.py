@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -22,9 +21,6 @@ from mgsm_mining.scoring import Scorer
 from mgsm_mining.settings import DEFAULT_METHOD, DEFAULT_THRESHOLD, METHODS
 from mgsm_mining.spelling import spelled
 
-if TYPE_CHECKING:
-    from mgsm.commits.transaction import Report
-
 NO_RULE = "no rule explains the examples, so nothing was added"
 
 _MOST_SUBJECTS = 200
@@ -35,7 +31,7 @@ _MOST_SUBJECTS = 200
 class Mined:
     rules: list[MinedRule]
     """Empty if no rule explains the examples. The knowledge base is then as it was."""
-    report: Report | None = None
+    report: mgsm.Report | None = None
     notes: list[str] = field(default_factory=list)
     evaluations: int = 0
     """How many sequences of steps the method followed."""
@@ -88,11 +84,11 @@ def mine(
         [os.fspath(examples)] if examples else [],
     )
     notes = [*given.notes, *_disagreements(scorer, found, given)]
-    if found.conjecture:
-        notes.append(
-            f"no example shows {rules[-1].name}, but it would answer {found.conjecture.gained:,} "
-            "subjects that the other rules leave with no answer"
-        )
+    notes += [
+        f"no example shows {rule.name}, so its confidence is an estimate: "
+        f"it gets {conjecture.gained:,} other subjects past a dead end"
+        for rule, conjecture in zip(reversed(rules), reversed(found.conjectures), strict=False)
+    ]
     return Mined(rules, kb.record(run, *proposal.runs), notes, evaluations)
 
 

@@ -5,16 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import polars as pl
 
 import mgsm
 from mgsm_mining.landing import MinedRule, as_run, landed_rules
 from mgsm_mining.swrl import declarations
-
-if TYPE_CHECKING:
-    from mgsm.commits.transaction import Report
 
 _COLUMNS = {
     "rule": pl.String,
@@ -41,12 +37,12 @@ def list_rules(kb: mgsm.KnowledgeBase, *names: str) -> pl.DataFrame:
     return rule_table(kb, [rule for rules in _selected(kb, names).values() for rule in rules])
 
 
-def accept(kb: mgsm.KnowledgeBase, name: str, *others: str) -> Report:
+def accept(kb: mgsm.KnowledgeBase, name: str, *others: str) -> mgsm.Report:
     """Make rules active, by their names or their properties'."""
     return _decide(kb, (name, *others), active=True)
 
 
-def reject(kb: mgsm.KnowledgeBase, name: str, *others: str) -> Report:
+def reject(kb: mgsm.KnowledgeBase, name: str, *others: str) -> mgsm.Report:
     """Withdraw rules and all that they inferred. They stay rejected if they are mined again."""
     return _decide(kb, (name, *others), active=False)
 
@@ -66,7 +62,7 @@ def export_rules(kb: mgsm.KnowledgeBase, *names: str) -> str:
     return "\n".join(filter(None, parts))
 
 
-def _decide(kb: mgsm.KnowledgeBase, names: Sequence[str], active: bool) -> Report:
+def _decide(kb: mgsm.KnowledgeBase, names: Sequence[str], active: bool) -> mgsm.Report:
     sources, landed = {source.name: source for source in kb.sources()}, landed_rules(kb)
     runs = []
     for run, chosen in _selected(kb, names).items():

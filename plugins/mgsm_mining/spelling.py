@@ -16,12 +16,13 @@ _EXAMPLES_KEPT = 10
 def spelled(
     found: RuleSet, scorer: Scorer, property: str, name: Callable[[str], str], threshold: float
 ) -> Iterator[MinedRule]:
-    """The rules in the order in which they apply. A conjecture comes last, and has no score."""
+    """The rules in the order in which they apply. Conjectures come last, and have no support."""
     graph, answers = scorer.graph, found.answers(scorer)
+    estimates = {each.loop: round(each.confidence, 4) for each in found.conjectures}
     segments = [
         *sorted(found.cover, key=lambda segment: (segment.source != START, segment.target == END)),
         *found.doubtful,
-        *([found.conjecture.loop] if found.conjecture else []),
+        *estimates,
     ]
 
     def property_of(state: int) -> str:
@@ -41,7 +42,7 @@ def spelled(
     for number, segment in enumerate(segments, 1):
         given = answers.get(segment, NO_PAIRS)
         right = scorer.right(given)
-        confidence = round(scorer.confidence(given), 4) if len(given) else None
+        confidence = round(scorer.confidence(given), 4) if len(given) else estimates.get(segment)
         yield MinedRule(
             f"{local_name(property)}_{number}",
             text(segment),

@@ -160,13 +160,44 @@ def test_paths_merge_at_a_supertype_into_alternatives_and_recursion(features, ta
     assert facts(features, "on") == {(f":{i}{n}", f":face{n}") for i in items for n in range(12)}
 
 
-def test_a_loop_that_no_example_shows_is_only_proposed(features, table):
-    mined = mgsm_mining.mine(features, ":on", table((f":size{n}", f":face{n}") for n in (0, 3, 6)))
+PLAIN_SIZES = [(f":size{n}", f":face{n}") for n in (0, 3, 6)]
+
+
+def test_a_loop_that_no_example_shows_is_scored_by_the_dead_ends_that_it_opens(features, table):
+    mined = mgsm_mining.mine(features, ":on", table(PLAIN_SIZES))
     loop = mined.rules[-1]
-    assert (loop.status(), loop.steps, loop.confidence) == ("proposed", [EX.member], None)
+    assert (loop.steps, loop.support, loop.confidence) == ([EX.member], 0, 0.8)
+    assert f"no example shows {loop.name}" in mined.notes[-1]
+    assert len(facts(features, "on")) == 12
+
+
+def test_a_loop_under_the_threshold_is_only_proposed(features, table):
+    loop = mgsm_mining.mine(features, ":on", table(PLAIN_SIZES), threshold=0.9).rules[-1]
+    assert loop.status() == "proposed"
     assert len(facts(features, "on")) == 4
     mgsm_mining.accept(features, loop.name)
     assert len(facts(features, "on")) == 12
+
+
+def test_a_way_that_every_node_has_is_no_way_out_of_a_dead_end(kb, write, table):
+    lines = [f":size{n} :sizes :f{n} . :f{n} a :Feature ; :of :part{n % 4} ." for n in range(24)]
+    lines += [f":f{n} :face :face{n} ." for n in range(16)]
+    kb.add(write("features.ttl", "\n".join(lines)))
+    mgsm_mining.mine(kb, ":on", table(PLAIN_SIZES))
+    assert facts(kb, "on") == {(f":size{n}", f":face{n}") for n in range(16)}
+
+
+def test_loops_of_one_junction_keep_their_order_on_a_graph_that_comes_later(kb, write, table):
+    lines = [f":{name} rdfs:subClassOf :Aspect ." for name in ("Datum", "Group", "Plain")]
+    for n in range(12):
+        lines.append(f":t{n} :cites :{'d' if n % 2 else 'f'}{n} . :d{n} a :Datum .")
+        lines.append(f":f{n} :sets :d{n} ." if n % 2 else "")
+        lines.append(f":p{n} a :Plain ; :face :face{n} ." if n % 3 else f":f{n} :face :face{n} .")
+        lines.append(f":f{n} a :Group ; :member :p{n} ." if n % 3 else f":f{n} a :Plain .")
+    kb.add(write("datums.ttl", "\n".join(lines)))
+    mgsm_mining.mine(kb, ":on", table((f":t{n}", f":face{n}") for n in range(8)))
+    kb.add(write("later.ttl", ":other a :Plain ; :sets :f0 ; :face :wrong ."))
+    assert facts(kb, "on") == {(f":t{n}", f":face{n}") for n in range(12)}
 
 
 def test_a_rule_may_end_on_a_value_however_the_table_spells_it(kb, write, table):
