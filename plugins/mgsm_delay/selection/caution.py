@@ -1,0 +1,55 @@
+"""Widens the forecasts that the log cannot support, and says so."""
+
+import numpy as np
+import polars as pl
+
+from mgsm_delay.history import History
+from mgsm_delay.models.outcomes import lessons, outcomes
+from mgsm_delay.models.protocol import LEVELS, P50, P90, Quantiles
+
+ENOUGH_FINISHED = 20
+_WIDEST = 2.5
+"""P90 over P50, and P50 over P10, while no order has finished."""
+_ODDS = LEVELS / (1 - LEVELS)
+_OVERDUE = 1.5
+"""Times the longest lead time of a finished order."""
+
+
+def widened(forecasts: Quantiles, history: History, finished: int) -> Quantiles:
+    """``finished`` is the number of orders that the models have learned from to their end."""
+    doubt = max(1 - finished / ENOUGH_FINISHED, 0)
+    least = forecasts[:, [P50]] * _WIDEST ** (doubt * np.log(_ODDS) / np.log(_ODDS[P90]))
+    # What has lasted beyond all experience may well last as long again.
+    lasting = _unexplained(history).fill_null(0).to_numpy()[:, None] * _ODDS / 3
+    is_low = LEVELS[P50] > LEVELS
+    high = np.maximum(np.maximum(forecasts, least), lasting)
+    return np.where(is_low, np.minimum(forecasts, least), high)
+
+
+def warnings(history: History) -> list[str]:
+    notes = []
+    orders = lessons(history)
+    if (finished := orders["finished"].count()) < ENOUGH_FINISHED:
+        notes.append(
+            f"Only {finished} of the orders have finished, so the intervals are kept wide."
+        )
+    stalled = outcomes(history)["is_stalled"].sum()
+    if stalled:
+        notes.append(
+            f"Open orders that have long been silent: {stalled}. They may never finish as defined,"
+            " so their intervals are wide, and they are left out of learning and of the scores."
+        )
+    if overdue := _unexplained(history).count() - stalled:
+        notes.append(
+            f"Orders that have been open far longer than any finished one took: {overdue}."
+            " Their intervals are wide."
+        )
+    return notes
+
+
+def _unexplained(history: History) -> pl.Series:
+    """For each open order, the hours of a silence or an age that is without precedent, or null."""
+    age = pl.col("end") - pl.col("released")
+    longest = (pl.col("finished") - pl.col("released")).max()
+    hours = pl.when("is_stalled").then("silence").when(age > _OVERDUE * longest).then(age)
+    return outcomes(history).select(hours.filter(pl.col("finished").is_null())).to_series()
