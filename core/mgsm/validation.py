@@ -74,7 +74,7 @@ def _shapes(workspace: Workspace, snapshot: Snapshot, files: Sequence[Path]) -> 
             if source.origin is Origin.FILE and _has_shapes(source)
         ]
     for path in files or [path for vocabulary in vocabularies for path in vocabulary.shapes]:
-        arrival = read_file(Path(path).resolve(), None, {}, workspace, None)
+        arrival = read_file(Path(path).resolve(), None, {}, workspace, None, added="")
         assert isinstance(arrival, Arrival)
         if files and not _has_shapes(arrival.source):
             raise InputError(

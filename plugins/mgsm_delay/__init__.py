@@ -9,20 +9,25 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import mgsm
-from mgsm_delay.namespaces import PLUGIN, PREFIXES
+from mgsm_delay.namespaces import PLUGIN, PREFIXES, SHOP
 
 if TYPE_CHECKING:
+    import click
     import polars as pl
 
+    from mgsm_delay.forecasting import Outlook, backtest, predict, what_if
     from mgsm_delay.loading import load_history
 
-__all__ = ["load_history"]
+__all__ = ["Outlook", "backtest", "load_history", "predict", "what_if", "write_example"]
 
 _HERE = Path(__file__).parent
 _KNOWLEDGE = _HERE / "knowledge"
 
 # Loading a plugin must load neither polars nor torch, so these are imported when first used.
-_DEFERRED = {"load_history": "loading"}
+_DEFERRED = {
+    **dict.fromkeys(["Outlook", "backtest", "predict", "what_if"], "forecasting"),
+    "load_history": "loading",
+}
 
 if not TYPE_CHECKING:
 
@@ -32,8 +37,19 @@ if not TYPE_CHECKING:
         return getattr(import_module(f"{__name__}.{_DEFERRED[name]}"), name)
 
 
-def _merge(exports: Sequence[mgsm.Export], notes: list[str]) -> Iterable[pl.LazyFrame]:
-    return ()
+def write_example(folder: Path) -> list[Path]:
+    """Writes a simulated job shop's log, orders, routings and shifts, as CSV files."""
+    from mgsm_delay import example
+
+    return example.write(folder)
+
+
+def _merge(
+    exports: Sequence[mgsm.Export], notes: list[str]
+) -> Iterable[pl.DataFrame | pl.LazyFrame]:
+    from mgsm_delay.ledger_facts import ledger_facts
+
+    return ledger_facts(exports)
 
 
 LEDGER = mgsm.Ledger("shop", _merge)
@@ -54,6 +70,24 @@ def _likeness(kind: str, document: mgsm.Document) -> float:
 
 
 @mgsm.hookimpl
+def mgsm_vocabularies() -> list[mgsm.Vocabulary]:
+    files = [_KNOWLEDGE / "shop.ttl", _KNOWLEDGE / "anomalies.swrl"]
+    return [mgsm.Vocabulary(PLUGIN, PREFIXES, files, [_KNOWLEDGE / "shapes.ttl"], on_demand=True)]
+
+
+@mgsm.hookimpl
+def mgsm_queries() -> list[Path]:
+    return sorted((_HERE / "queries").glob("*.rq"))
+
+
+@mgsm.hookimpl
+def mgsm_commands() -> list[click.Command]:
+    from mgsm_delay.commands import delay
+
+    return [delay]
+
+
+@mgsm.hookimpl
 def mgsm_readers() -> list[mgsm.Reader]:
     def reader(kind: str, suffixes: Sequence[str] = mgsm.TABLE_SUFFIXES) -> mgsm.Reader:
         likeness = partial(_likeness, kind) if suffixes == mgsm.TABLE_SUFFIXES else None
@@ -61,3 +95,15 @@ def mgsm_readers() -> list[mgsm.Reader]:
 
     tables = map(reader, ("calendar", "routings", "orders", "rfid", "log"))
     return [*tables, reader("xes", (".xes", ".xes.gz"))]
+
+
+@mgsm.hookimpl
+def mgsm_examples() -> list[mgsm.Example]:
+    def commands(kb: mgsm.KnowledgeBase, folder: Path) -> list[list[str]]:
+        return [["delay", "predict", "--plot", str(folder / "open-orders.png")]]
+
+    return [
+        mgsm.Example(
+            "A simulated job shop", write_example, ["anomalies"], SHOP.hasAnomaly, commands
+        )
+    ]

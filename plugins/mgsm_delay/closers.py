@@ -42,7 +42,9 @@ def define_finish(history: History, finished_by: Sequence[str], stated: Sequence
             .sort()
             .to_list()
         ):
-            named = " or ".join(names) if len(names) < 4 else "its part's last activity"
+            named = (
+                " or ".join(names) if len(names) < 4 else f"one of {len(names)} closing activities"
+            )
             ways.append(f"by {named}{in_full} (inferred from the log; --finished-by sets it)")
     return Finish(closers, ", or else ".join(ways), stated)
 

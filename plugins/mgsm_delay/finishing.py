@@ -37,7 +37,7 @@ class Finish:
         # A tracked piece counts as one, whatever the quantities say.
         count = pl.when(pl.col("piece").is_null()).then("closing").otherwise(is_through)
         progress = (
-            self._units(history)
+            self.units(history)
             .with_columns(count=count)
             .group_by("order", "part")
             .agg(
@@ -62,7 +62,7 @@ class Finish:
             .collect()
         )
 
-    def _units(self, history: History) -> pl.LazyFrame:
+    def units(self, history: History) -> pl.LazyFrame:
         """When each was last ``done`` with a closing activity, and what quantity that reported."""
         own, general = self.closers.drop_nulls(), self.closers.filter(pl.col("part").is_null())
         is_closing = (

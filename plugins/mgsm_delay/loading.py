@@ -1,8 +1,13 @@
 """A shop's history, from a knowledge base."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from difflib import get_close_matches
+from pathlib import Path
+
+import polars as pl
 
 import mgsm
 from mgsm_delay import LEDGER
@@ -18,7 +23,22 @@ class Loaded:
     history: History
     offset: float
     """Of the history's times, from UTC."""
+    orders: pl.Series | None
+    """Those that were asked about, if not all."""
     inputs: dict[str, str]
+
+    @property
+    def moment(self) -> datetime:
+        return self.shop.clock.moment(self.history.now, self.offset)
+
+    @property
+    def notes(self) -> list[str]:
+        history, moment = self.history, self.moment.isoformat(" ", "minutes")
+        open, how = history.open_orders.height, history.finish.how
+        notes = [f"at {moment}, {open:,} of {history.orders.height:,} orders are open"]
+        if later := self.shop.released_after(history.now - self.offset):
+            notes[0] += f", and {later:,} more not yet released"
+        return [*notes, f"an order is finished {how}"] if how else notes
 
 
 def load_history(
@@ -28,24 +48,51 @@ def load_history(
     return load(kb, at, finished_by).history
 
 
-def load(kb: mgsm.KnowledgeBase, at: Moment, finished_by: str | Sequence[str]) -> Loaded:
+def load(
+    kb: mgsm.KnowledgeBase,
+    at: Moment,
+    finished_by: str | Sequence[str],
+    files: Iterable[str | os.PathLike[str]] = (),
+) -> Loaded:
     exports, inputs = kb.exports(LEDGER)
-    shop, moment = Shop(exports), _parsed(at)
+    shop = Shop(exports)
     if shop.rows is None:
         raise mgsm.InputError(
             "the knowledge base has no event log", remedy="Give one as CSV, a workbook or XES."
         )
-    history = shop.history(moment, [finished_by] if isinstance(finished_by, str) else finished_by)
-    offset = shop.clock.offset(shop.utc(moment))
+    paths = [Path(file).expanduser().resolve() for file in files]
+    asked = [e for e in exports if any(map(Path(e.source.name).is_relative_to, paths))]
+    if paths and not asked:
+        raise mgsm.InputError("it is not among the shop's files", file=paths[0], remedy="Add it.")
+    now = shop.hours(_parsed(at)) if at else shop.last_time(asked)
+    offset = shop.clock.offset(now)
+
+    names = [finished_by] if isinstance(finished_by, str) else finished_by
+    activities = pl.concat([shop.events["activity"], *shop.column(exports, "activity")])
+    history = shop.history(now, [one_of(activities, name, "activity") for name in names])
     if history.events.is_empty():
         first = shop.clock.moment(shop.events["time"][0] + offset, offset)
         raise mgsm.InputError(
             f"no order has an event by then: the log begins at {first}", remedy="Give a later --at."
         )
-    return Loaded(shop, history, offset, inputs)
+    orders = shop.column(asked, "order")
+    return Loaded(shop, history, offset, pl.concat(orders) if orders else None, inputs)
 
 
-def _parsed(at: Moment) -> datetime | None:
+def one_of(names: pl.Series, name: str, kind: str) -> str:
+    """The name as the shop spells it, whatever its case."""
+    known = names.drop_nulls().unique().sort()
+    if name in known:
+        return name
+    folded = {each.casefold(): each for each in known}
+    if name.casefold() not in folded:
+        nearest = [folded[each] for each in get_close_matches(name.casefold(), folded, 5, 0)]
+        remedy = f"The nearest are: {', '.join(nearest)}." if nearest else ""
+        raise mgsm.InputError(f"there is no {kind} {name!r}", remedy=remedy)
+    return str(folded[name.casefold()])
+
+
+def _parsed(at: datetime | str) -> datetime:
     try:
         return datetime.fromisoformat(at.strip().replace("/", "-")) if isinstance(at, str) else at
     except ValueError:

@@ -1,9 +1,9 @@
 """All of a shop's files together, and the `History` that they give at any moment."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
-from difflib import get_close_matches
 from functools import cached_property
 
 import polars as pl
@@ -41,9 +41,8 @@ class Shop:
         return {
             _scoped(export) + number: (number, export.source.options.get("scope"))
             for export in self.exports
-            for records in export.records.values()
-            if "part" in records.columns
-            for number in records["part"].drop_nulls().unique()
+            for numbers in self.column([export], "part")
+            for number in numbers.drop_nulls().unique()
         }
 
     @cached_property
@@ -53,34 +52,52 @@ class Shop:
             return EVENTS.to_frame().with_columns(row=pl.lit(None, pl.UInt32))
         return as_events(self.rows)
 
-    def history(self, at: datetime | None = None, finished_by: Sequence[str] = ()) -> History:
-        """What was known at a moment, which by default is that of the last event."""
-        now = self.utc(at)
+    def history(self, now: float, finished_by: Sequence[str] = ()) -> History:
+        """What was known at a time in UTC."""
         shift = self.clock.offset(now)
         events = self.events.filter(pl.col("time") <= now)
         book = order_lines(self.rows, self._records("orders"), self.events, now)
-        downtimes = _downtimes(events).with_columns(pl.col("start", "end") + shift)
+        downtimes = downtimes_in(events).with_columns(pl.col("start", "end") + shift)
         history = History(
             now + shift,
             book.assign_parts(events).with_columns(pl.col("time") + shift).select(EVENTS.names()),
             book.lines.with_columns(pl.col("released", "due", "closed") + shift),
             Finish(CLOSERS.to_frame()),
-            downtimes,
+            downtimes.select(DOWNTIMES.names()),
             self._routings(events),
             self._calendar(),
         )
-        finish = define_finish(history, [self._activity(name) for name in finished_by], book.stated)
+        finish = define_finish(history, finished_by, book.stated)
         return replace(history, finish=finish)
 
-    def utc(self, at: datetime | None) -> float:
-        if at is None:
-            return float(self.events["time"][-1]) if self.events.height else 0.0
-        if at.tzinfo and not self.clock.has_zone:
+    def all_lines(self) -> pl.DataFrame:
+        """Those of orders that are yet to be released too."""
+        return order_lines(self.rows, self._records("orders"), self.events, math.inf).lines
+
+    def released_after(self, now: float) -> int:
+        later = (t.filter(pl.col("released") > now)["order"] for t in self._records("orders"))
+        return len(set().union(*later))
+
+    def hours(self, moment: datetime) -> float:
+        if moment.tzinfo and not self.clock.has_zone:
             raise mgsm.InputError(
-                f"{at.isoformat()} has an offset from UTC, and the log's times have none",
+                f"{moment.isoformat()} has an offset from UTC, and the log's times have none",
                 remedy="Give the time as the log would write it.",
             )
-        return self.clock.hours(at)
+        return self.clock.hours(moment)
+
+    def last_time(self, exports: Sequence[mgsm.Export] = ()) -> float:
+        """Of the logs among some files or, if there are none, of all logs."""
+        logs = [
+            e.records["rows"].select(overlap.LAST.max()) for e in exports if "rows" in e.records
+        ]
+        times = (self.clock.in_hours(time).item() for time in logs)
+        return float(max(times, default=self.events["time"].last() or 0))
+
+    @staticmethod
+    def column(exports: Sequence[mgsm.Export], name: str) -> list[pl.Series]:
+        """From all the records of some files that have it."""
+        return [r[name] for export in exports for r in export.records.values() if name in r.columns]
 
     def _records(self, name: str) -> list[pl.DataFrame]:
         return [
@@ -92,18 +109,18 @@ class Shop:
         ]
 
     def _routings(self, events: pl.DataFrame) -> pl.DataFrame:
-        """Each part's newest. A step that names only its station is what the part does there."""
+        """Each part's newest. A step that the log has no name for is the one at its station."""
         if not (files := self._records("routings")):
             return ROUTINGS.to_frame()
         routings = pl.concat(files).filter(pl.col("file") == pl.col("file").max().over("part"))
         usual = (
             events.filter(kind="work")
-            .group_by("part", "station")
-            .agg(usual=pl.col("activity").mode().min())
+            .group_by("station")
+            .agg(usual=pl.when(pl.col("activity").n_unique() == 1).then(pl.col("activity").first()))
         )
-        is_unnamed = pl.col("activity") == pl.col("station")
+        is_unnamed = ~pl.col("activity").is_in(events["activity"].unique().implode())
         return (
-            routings.join(usual, ["part", "station"], "left", maintain_order="left")
+            routings.join(usual, "station", "left", maintain_order="left")
             .with_columns(activity=pl.coalesce(pl.when(is_unnamed).then("usual"), "activity"))
             .select(ROUTINGS.names())
         )
@@ -111,25 +128,13 @@ class Shop:
     def _calendar(self) -> Calendar:
         return calendar_of([e.records["shifts"] for e in self.exports if "shifts" in e.records])
 
-    def _activity(self, name: str) -> str:
-        known = {each.casefold(): each for each in self.events["activity"].unique().sort()}
-        if name in known.values():
-            return name
-        if name.casefold() not in known:
-            similar = get_close_matches(name.casefold(), known, 5, cutoff=0)
-            raise mgsm.InputError(
-                f"the log has no activity {name!r}",
-                remedy=f"The nearest are: {', '.join(known[each] for each in similar)}.",
-            )
-        return known[name.casefold()]
-
 
 def _scoped(export: mgsm.Export) -> str:
     scope = export.source.options.get("scope")
     return f"{scope}:" if scope else ""
 
 
-def _downtimes(events: pl.DataFrame) -> pl.DataFrame:
+def downtimes_in(events: pl.DataFrame) -> pl.DataFrame:
     start, end = (pl.col("time").filter(pl.col("stage") == stage).first() for stage in STAGES[1:3])
     downtimes = (
         events.filter(kind="breakdown")
@@ -148,4 +153,4 @@ def _downtimes(events: pl.DataFrame) -> pl.DataFrame:
         allow_exact_matches=False,
         check_sortedness=False,
     )
-    return downtimes.with_columns(end=pl.coalesce("end", "resumed")).select(DOWNTIMES.names())
+    return downtimes.with_columns(end=pl.coalesce("end", "resumed"))

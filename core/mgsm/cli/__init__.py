@@ -2,7 +2,7 @@
 
 from mgsm.cli.application import main
 from mgsm.cli.options import column_option, sheet_option, table_options, with_knowledge_base
-from mgsm.cli.reporting import add_files, tell, warn
+from mgsm.cli.reporting import add_files, stop_if_failed, tell, warn
 from mgsm.cli.tables import is_for_reading, prints_table
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "main",
     "prints_table",
     "sheet_option",
+    "stop_if_failed",
     "table_options",
     "tell",
     "warn",

@@ -33,6 +33,12 @@ def fail(error: MgsmError | None = None) -> None:
     click.get_current_context().meta[FAILED] = True
 
 
+def stop_if_failed() -> None:
+    context = click.get_current_context()
+    if context.meta.get(FAILED):
+        context.exit(1)
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
@@ -57,11 +63,12 @@ def tell(report: Report) -> None:
     for failure in report.failures:
         fail(failure)
     parts = [
-        f"{verb} {counted(len(sources), 'source')} with "
-        + counted(sum(source.size for source in sources), "fact")
+        f"{verb} {counted(len(sources), 'source')}"
+        + (f" with {counted(size, 'fact')}" if (size := sum(s.size for s in sources)) else "")
         for verb, sources in (("added", report.added), ("removed", report.removed))
         if sources
     ]
+    parts += [f"{ledger.name} has {counted(ledger.size, 'fact')}" for ledger in report.merged]
     if report.inferred > 0:
         parts.append(f"inferred {counted(report.inferred, 'fact')}")
     elif report.inferred < 0:

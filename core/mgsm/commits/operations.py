@@ -128,6 +128,7 @@ def commit(
         f"a plugin's vocabulary was not loaded: {error}" for error in vocabularies.values()
     ]
     report.warnings += transaction.warnings
+    report.merged += transaction.merged
 
 
 def _expand(

@@ -32,6 +32,8 @@ class Report:
     added: list[Source] = field(default_factory=list)
     unchanged: list[Source] = field(default_factory=list)
     removed: list[Source] = field(default_factory=list)
+    merged: list[Source] = field(default_factory=list)
+    """The ledgers that were made anew."""
     failures: list[MgsmError] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     inferred: int = 0
@@ -51,6 +53,7 @@ class Transaction:
         self._sources = dict(self._before.manifest.sources)
         self._arrivals: dict[str, Arrival] = {}
         self.warnings: list[str] = []
+        self.merged: list[Source] = []
 
     def put(self, arrival: Arrival) -> None:
         self._workspace.shelf.admit(arrival.draft)
@@ -109,6 +112,7 @@ class Transaction:
     def _update_ledgers(self) -> None:
         for arrival in list(ledgers.renewed(self._sources, self._arrivals, self._workspace)):
             self.put(arrival)
+            self.merged.append(arrival.source)
             self.warnings += arrival.source.notes
 
     def _withdraw_perished(self) -> None:

@@ -57,7 +57,12 @@ class Sheet:
             widths = np.fromiter(map(len, contents), np.int64)
             places.vstack(_places(lines, widths, texts, len(cells)), in_place=True)
             cells.append(texts)
-        return cls(name, places.sort("line"), cells.rechunk(), None if name is None else stored)
+        return cls(
+            name,
+            places.sort("line", maintain_order=True),
+            cells.rechunk(),
+            None if name is None else stored,
+        )
 
     def __len__(self) -> int:
         return self.places.height

@@ -44,7 +44,7 @@ def read_calendar(document: Document, roles: Sequence[Role], sheets: Sequence[Sh
     if not shifts:
         raise InputError("it has no shifts", remedy="Add rows such as Mon-Fri, 06:00, 22:00.")
     document.records["shifts"] = pl.DataFrame(shifts, _SHIFTS, orient="row")
-    return f"a calendar of {table.rows.height:,} rows"
+    return "a shift calendar"
 
 
 def _weekdays(text: str) -> list[int]:

@@ -40,7 +40,10 @@ def read_log(document: Document, roles: Sequence[Role], sheets: Sequence[Sheet])
     stage = pl.col("stage")
     keep_offsets(table, document)
     document.records["rows"] = rows.select(
-        "line",
+        # All of an XES file may stand on one line.
+        pl.when(pl.col("line").is_unique().all())
+        .then("line")
+        .otherwise(pl.int_range(1, pl.len() + 1)),
         _sequence(rows),
         *("order", "part", "piece", "activity", "station", "kind"),
         *(_time_of(role).alias(name) for role, name in _TIMES.items()),
@@ -132,4 +135,4 @@ def _time_of(role: str) -> pl.Expr:
 def _sequence(rows: pl.DataFrame) -> pl.Expr:
     """Settles the order of events at one time. Some exports list the newest first."""
     steps = rows.select(pl.coalesce(*_TIMES).dt.epoch().diff().over("order").sign().sum()).item()
-    return (pl.col("line") * (-1 if steps < 0 else 1)).alias("sequence")
+    return (pl.int_range(pl.len()) * (-1 if steps < 0 else 1)).alias("sequence")

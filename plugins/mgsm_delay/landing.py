@@ -1,0 +1,105 @@
+"""Forecasts in the graph. The situations land first, so that the rules can name the anomalies."""
+
+from collections.abc import Iterable, Mapping
+
+import polars as pl
+
+import mgsm
+from mgsm import terms
+from mgsm.namespaces import PROV, RDF, RDFS
+from mgsm_delay.ledger_facts import PREDICATES_OF
+from mgsm_delay.loading import Loaded
+from mgsm_delay.namespaces import PLUGIN, SHOP, node
+from mgsm_delay.situations import Situations
+from mgsm_delay.spelling import Spelling, facts, number, text
+
+STATE_RUN, FORECAST_RUN = "delay-state", "delay-forecast"
+
+
+def state_run(loaded: Loaded, now: Situations, parameters: Mapping[str, str]) -> mgsm.Run:
+    spelling = Spelling(loaded.shop, loaded.offset)
+    orders, order = spelling.with_nodes(loaded.history.orders), pl.col("order_node")
+    rows = spelling.with_nodes(_named(now))
+    hours = {place: hours for place, (hours, _) in PREDICATES_OF.items()} | {"down": SHOP.downHours}
+    about = {
+        RDF.type: SHOP.Situation,
+        SHOP.order: order,
+        SHOP.piece: text("piece"),
+        SHOP.station: pl.col("station_node"),
+        SHOP.start: spelling.time("since"),
+        SHOP.limit: number("limit"),
+        SHOP.buffered: number("holds"),
+        SHOP.bufferSize: number("size"),
+        **{p: number(pl.when(place=place).then("hours")) for place, p in hours.items()},
+    }
+    frames = [
+        *facts(orders, order, {SHOP.finished: spelling.time("finished")}),
+        *facts(orders.filter(pl.col("finished").is_null()), order, {RDF.type: SHOP.OpenOrder}),
+        *facts(rows, order, {SHOP.waitsFor: pl.col("goal_node")}),
+        *facts(rows, pl.col("node"), about),
+    ]
+    return _run(STATE_RUN, frames, loaded, parameters)
+
+
+def anomalies(kb: mgsm.KnowledgeBase, now: Situations) -> pl.DataFrame:
+    """The ``cause`` that the rules, ours or the user's, take each anomalous ``situation`` for."""
+    rows = _named(now)
+    types = kb.match(rows["node"].to_list(), RDF.type)
+    found = types.filter((pl.col("object") == SHOP.Anomaly).any().over("subject"))
+    found = found.filter(pl.col("object") != SHOP.Situation)
+    classes = found["object"].unique().to_list()
+    labels = {s: terms.lexical_form(o) for s, _, o in kb.match(classes, RDFS.label).iter_rows()}
+    names = {class_: labels.get(class_) or kb.names()(class_) for class_ in classes}
+    return (
+        found.sort(pl.col("object") == SHOP.Anomaly, "object")
+        .unique("subject", keep="first")
+        .join(rows, left_on="subject", right_on="node")
+        .select("situation", cause=pl.col("object").replace_strict(names, return_dtype=pl.String))
+    )
+
+
+def forecast_run(
+    loaded: Loaded,
+    forecasts: pl.DataFrame,
+    now: Situations,
+    anomalous: pl.DataFrame,
+    parameters: Mapping[str, str],
+) -> mgsm.Run:
+    spelling, nodes = Spelling(loaded.shop, loaded.offset), _named(now).select("situation", "node")
+    rows = spelling.with_nodes(forecasts.join(nodes, "situation", "left"))
+    forecast = pl.col("order_node").str.replace("<urn:mgsm:order:", "<urn:mgsm:forecast:")
+    about = {
+        RDF.type: SHOP.Forecast,
+        PROV.wasDerivedFrom: terms.run(FORECAST_RUN),
+        SHOP.madeAt: spelling.time(pl.lit(loaded.history.now)),
+        SHOP.remainingP10: number("remaining_p10"),
+        SHOP.remainingP50: number("remaining_p50"),
+        SHOP.remainingP90: number("remaining_p90"),
+        SHOP.expectedFinish: spelling.time("finish"),
+        SHOP.delayHours: number("delay"),
+        SHOP.chanceOfBeingLate: number("p_late"),
+        SHOP.mainCause: pl.col("node"),
+        SHOP.bottleneck: pl.col("station_node"),
+    }
+    worst = now.effects.group_by("situation").agg(pl.col("delay").max())
+    delays = anomalous.join(nodes, "situation").join(worst, "situation", "left")
+    caused = number(pl.col("delay").fill_null(0).round(1))
+    frames = [
+        *facts(rows, pl.col("order_node"), {SHOP.forecast: forecast}),
+        *facts(rows, forecast, about),
+        *facts(delays, pl.col("node"), {SHOP.causesDelayHours: caused}),
+    ]
+    return _run(FORECAST_RUN, frames, loaded, parameters)
+
+
+def _named(now: Situations) -> pl.DataFrame:
+    keys = now.rows.select("place", pl.coalesce("order", "station"), pl.coalesce("piece", "part"))
+    nodes = [node("situation", *filter(None, names)) for names in keys.iter_rows()]
+    return now.rows.with_columns(node=pl.Series(nodes, dtype=pl.String))
+
+
+def _run(
+    name: str, frames: Iterable[pl.LazyFrame], loaded: Loaded, parameters: Mapping[str, str]
+) -> mgsm.Run:
+    collected = pl.collect_all(frames)
+    return mgsm.Run(name, PLUGIN, collected, (), parameters, inputs=loaded.inputs, perishable=True)

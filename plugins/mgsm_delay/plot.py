@@ -1,0 +1,62 @@
+"""Open orders against their due dates."""
+
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import polars as pl
+
+import mgsm
+
+_MOST_ORDERS = 50
+_FORMATS = (".png", ".svg", ".pdf")
+_VERDICTS = {
+    "likely late": ("#c0392b", pl.col("p_late") > 0.5),
+    "at risk": ("#e69f00", pl.col("p_late").is_between(0.1, 0.5)),
+    "on time": ("#2e7d6b", pl.col("p_late") < 0.1),
+    "no due date": ("#56708f", pl.col("p_late").is_null()),
+}
+
+
+def plot(forecasts: pl.DataFrame, at: datetime, path: Path) -> None:
+    """The first orders of the table, each as a bar from P10 to P90 with a dot at P50."""
+    if path.suffix.lower() not in _FORMATS:
+        raise mgsm.InputError(
+            "no picture has this suffix", file=path, remedy="Use .png, .svg or .pdf."
+        )
+    import matplotlib as mpl
+    from matplotlib.dates import ConciseDateFormatter
+    from matplotlib.figure import Figure
+
+    at = at.replace(tzinfo=None)
+    shown = forecasts.head(_MOST_ORDERS).with_row_index("row")
+    # Names are the user's text, in which a dollar sign starts no formula.
+    with mpl.rc_context({"text.parse_math": False, "font.size": 9, "svg.fonttype": "none"}):
+        figure = Figure(figsize=(10, 1.8 + 0.22 * shown.height), layout="constrained")
+        axes = figure.subplots()
+        for verdict, (colour, applies) in _VERDICTS.items():
+            if (orders := shown.filter(applies)).height:
+                ends = (
+                    [at + timedelta(hours=h) for h in orders[f"remaining_p{p}"]] for p in (10, 90)
+                )
+                axes.hlines(orders["row"], *ends, colors=colour, linewidth=6, alpha=0.35)
+                axes.plot(orders["finish"], orders["row"], "o", color=colour, ms=5, label=verdict)
+        if (dated := shown.drop_nulls("due")).height:
+            axes.plot(dated["due"], dated["row"], "k|", ms=10, mew=2, label="due")
+        axes.plot([at, at], [-1, shown.height], color="grey", linewidth=1, label="now")
+        labels = pl.concat_str("order", "part", separator="  ", ignore_nulls=True).str.head(40)
+        axes.set_yticks(shown["row"], shown.select(labels).to_series())
+        if "cause" in shown.columns:
+            causes = pl.concat_str("station", "cause", separator=": ", ignore_nulls=True)
+            right = axes.secondary_yaxis("right")
+            right.set_yticks(shown["row"], shown.select(causes.str.head(48)).to_series(), size=8)
+            right.tick_params(length=0)
+        axes.set_ylim(shown.height - 0.3, -0.7)
+        axes.xaxis.set_major_formatter(ConciseDateFormatter(axes.xaxis.get_major_locator()))
+        axes.grid(color="#e6e6e6")
+        axes.set_axisbelow(True)
+        count = f"{shown.height} of " * (shown.height < forecasts.height) + f"{forecasts.height:,}"
+        axes.set_title(
+            f"{count} open orders at {at:%Y-%m-%d %H:%M}: finish from P10 to P90", loc="left"
+        )
+        figure.legend(loc="outside lower center", ncols=6, frameon=False)
+        figure.savefig(path, dpi=130)

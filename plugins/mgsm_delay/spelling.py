@@ -1,0 +1,59 @@
+"""Columns of a shop's frames as terms and facts."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+import polars as pl
+
+from mgsm import terms
+from mgsm.namespaces import XSD
+from mgsm_delay.namespaces import node
+from mgsm_delay.shop import Shop
+
+
+def facts(
+    rows: pl.DataFrame, subject: pl.Expr, objects: Mapping[str, pl.Expr | str]
+) -> Iterator[pl.LazyFrame]:
+    """For each row and predicate a fact, unless its object is null. A text is one term for all."""
+    for predicate, object in objects.items():
+        yield (
+            rows.lazy()
+            .select(
+                subject=subject,
+                predicate=pl.lit(predicate),
+                object=pl.lit(object) if isinstance(object, str) else object,
+            )
+            .drop_nulls()
+        )
+
+
+def number(values: pl.Expr | str) -> pl.Expr:
+    return terms.typed(pl.col(values) if isinstance(values, str) else values, XSD.double)
+
+
+def text(name: str) -> pl.Expr:
+    return terms.texts(pl.col(name))
+
+
+@dataclass(frozen=True)
+class Spelling:
+    shop: Shop
+    offset: float
+
+    def time(self, hours: pl.Expr | str) -> pl.Expr:
+        hours = pl.col(hours) if isinstance(hours, str) else hours
+        return terms.typed(self.shop.clock.spelled(hours, self.offset), XSD.dateTime)
+
+    def with_nodes(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Adds ``order_node`` and so on, for each column that names things."""
+        makers: dict[str, Callable[[str], str]] = {
+            "order": lambda name: node("order", name),
+            "station": lambda name: node("station", name),
+            "goal": lambda name: node("station", name),
+            "part": lambda name: terms.part(*self.shop.parts[name]),
+        }
+        for column in makers.keys() & set(rows.columns):
+            nodes = {name: makers[column](name) for name in rows[column].drop_nulls().unique()}
+            made = pl.col(column).replace_strict(nodes, default=None, return_dtype=pl.String)
+            rows = rows.with_columns(made.alias(f"{column}_node"))
+        return rows
