@@ -12,7 +12,7 @@ from mgsm_delay.simulation.estimating import estimate
 from mgsm_delay.simulation.futures import Futures, Outcome, Scenario
 from mgsm_delay.simulation.placing import place
 from mgsm_delay.simulation.shop import Shop
-from mgsm_delay.simulation.visits import Visits
+from mgsm_delay.simulation.visits import visits_of
 
 __all__ = ["Rollout", "Scenario", "learn"]
 
@@ -59,7 +59,7 @@ def learn(history: History, seed: int) -> Rollout | None:
     is_planned = history.routings["hours"].count() > 0
     if not (history.routings.height or _looks_like_a_shop(history.events)):
         return None
-    visits = _visits(history)
+    visits = visits_of(history)
     if not is_planned and visits.frame["is_final"].sum() < _FEWEST_FINISHED:
         return None
     return Rollout(estimate(visits), seed)
@@ -74,12 +74,9 @@ def _looks_like_a_shop(events: pl.DataFrame) -> bool:
     return bool(busiest["len"].sum() >= _DEDICATED * counts["len"].sum())
 
 
-_visits = lru_cache(maxsize=1)(Visits)
-
-
 @lru_cache(maxsize=1)
 def _futures(model: Rollout, history: History) -> Futures:
-    shop, visits = model.shop, _visits(history)
+    shop, visits = model.shop, visits_of(history)
     placed = place(shop, visits)
     if placed is None:
         # A part, step or station is new since the model learned.

@@ -1,5 +1,7 @@
 """A shop as its log shows it."""
 
+from functools import lru_cache
+
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
@@ -28,6 +30,7 @@ class _Tables:
         return self.add(known) if len(known) >= fewest else otherwise
 
 
+@lru_cache(maxsize=1)
 def estimate(visits: Visits) -> Shop:
     given = routing.given_nodes(visits)
     steps = routing.learn_steps(visits, given)
@@ -91,12 +94,14 @@ def _with_times(
     varying = pl.col("changeover" if tracks_pieces else "quantity").cast(pl.Float64)
     steepest = (worked.mean() / varying.mean()).fill_nan(0)
     slope = (pl.cov(varying, worked) / varying.var()).fill_nan(None).fill_null(steepest / 2)
-    slope = pl.min_horizontal(slope.clip(0), steepest)
+    # Some of the time always goes to the pieces, or a job without a set-up would take none.
+    least, most = (0, 0.9) if tracks_pieces else (0.1, 1)
+    slope = pl.min_horizontal(pl.max_horizontal(slope, least * steepest), most * steepest)
     fixed = worked.mean() - slope * varying.mean()
     line = {"setup": slope, "hours": fixed} if tracks_pieces else {"setup": fixed, "hours": slope}
     overall = samples.select(**line).fill_null(0).row(0, named=True)
     planned = (
-        routing.with_pooled(given.drop_nulls("hours"))
+        routing.with_pooled(given.filter(hours > 0))
         .group_by(NODE)
         .agg(plan_hours=hours.mean(), plan_setup=pl.col("setup_hours").fill_null(0).mean())
     )
@@ -116,7 +121,9 @@ def _with_times(
     )
 
     ratios = samples.join(fitted, NODE).select("activity", "worked", expected=expected)
-    ratios = ratios.select("activity", ratio=worked / pl.col("expected"))
+    ratios = ratios.filter(pl.col("expected") > 1e-3).with_columns(
+        ratio=worked / pl.col("expected")
+    )
     spread = tables.own(ratios["ratio"], tables.add(lognormal(1, 0.5)))
     spreads = {
         activity: tables.own(rows["ratio"], spread)

@@ -29,6 +29,9 @@ class Occupancy:
         """The count after each rise."""
         return self.counts[np.diff(self.counts, prepend=0) > 0]
 
+    def at(self, moments: ArrayLike) -> NDArray[np.int64]:
+        return np.asarray(np.append(0, self.counts)[self.times.searchsorted(moments, "right")])
+
     def hours(self, at_least: int, starts: ArrayLike, ends: ArrayLike) -> Hours:
         """For how much of each span the count is at least so high."""
         if not len(self.times):

@@ -12,7 +12,7 @@ _FINISH = (None, None, None)
 
 
 def given_nodes(visits: Visits) -> pl.DataFrame:
-    """The routings up to their finishing activity, with consecutive steps of one activity joined."""
+    """The routings up to their finishing activity. Runs of one activity are joined."""
     routings = visits.history.routings.with_columns(pl.col("part").fill_null(ANY_PART))
     closers = closes(visits.history)
     is_needed = (closers.cum_sum(reverse=True) > 0) | ~closers.any()

@@ -1,4 +1,4 @@
-"""What a log tells of one station: its machines, its buffers, and how long work and transfers take."""
+"""What a log tells of one station: its machines, its buffers, and the times of its visits."""
 
 from dataclasses import dataclass
 

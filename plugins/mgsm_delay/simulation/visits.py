@@ -1,7 +1,7 @@
 """A history in the engine's terms: jobs that visit one station after another, in working hours."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import polars as pl
@@ -37,7 +37,7 @@ class Visits:
     def lines(self) -> pl.DataFrame:
         """Each ``line`` with its ``quantity``, and ``since`` when it has been released."""
         orders = self.history.orders.select("order", since="released", finished="finished")
-        quantity = pl.col("quantity")
+        quantity = pl.when(pl.col("quantity") > 0).then("quantity")
         lines = (
             self.history.lines.join(orders, "order")
             .with_columns(
@@ -133,6 +133,10 @@ class Visits:
             pl.coalesce("started", "ended"), nulls_last=True, maintain_order=True
         ).with_columns(changeover=line.ne_missing(line.shift()).over("station"))
         return {(None,): visits.clear(), **visits.partition_by("station", as_dict=True)}
+
+
+visits_of = lru_cache(maxsize=1)(Visits)
+"""Several models ask about one history in turn."""
 
 
 def closes(history: History) -> pl.Expr:

@@ -1,0 +1,1 @@
+"""Ma, Guo and Wang's attention SRU: a task's remaining time from the shop's state."""
