@@ -16,7 +16,7 @@ _BOOKKEEPING = (RDF, RDFS, OWL, SWRL, SH, PROV, MINING)
 
 def load_graph(
     kb: mgsm.KnowledgeBase,
-    using: Sequence[str] = (),
+    using: str | Sequence[str] = (),
     *,
     also: Collection[str] = (),
     without: Collection[str] = (),
@@ -30,7 +30,7 @@ def load_graph(
     only the predicates that give a literal among ``nodes`` keep them, unless ``literals`` is set.
     """
     nodes = list(nodes)
-    is_used = _scope(kb, using)
+    is_used = _scope(kb, prefixes_of(using))
     predicates = [p for p in kb.predicates() if (is_used(p) or p in also) and p not in without]
     facts = kb.match(predicate=predicates)
     if not literals:
@@ -39,6 +39,10 @@ def load_graph(
         facts = facts.filter(~is_literal | pl.col("predicate").is_in(valued.to_list()))
     types = kb.match(predicate=RDF.type, inherited=False)
     return index(facts, types, _classes_of(kb, types["object"].unique(), is_used), nodes)
+
+
+def prefixes_of(using: str | Sequence[str]) -> Sequence[str]:
+    return [using] if isinstance(using, str) else using
 
 
 def _scope(kb: mgsm.KnowledgeBase, using: Sequence[str]) -> Callable[[str], bool]:

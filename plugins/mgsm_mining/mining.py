@@ -14,7 +14,7 @@ from mgsm.namespaces import OWL, RDFS
 from mgsm_mining import automata, covering
 from mgsm_mining.examples import Examples, facts_as_examples, parse_property, read_examples
 from mgsm_mining.landing import MinedRule, as_run, landed_rules
-from mgsm_mining.loading import load_graph
+from mgsm_mining.loading import load_graph, prefixes_of
 from mgsm_mining.methods import Method
 from mgsm_mining.paths import pack, unpack
 from mgsm_mining.scoring import Scorer
@@ -59,7 +59,7 @@ def mine(
         raise mgsm.InputError(f"there is no method {method}", remedy=f"Use {' or '.join(METHODS)}.")
     if not 0 <= threshold <= 1 or seed < 0:
         raise mgsm.InputError("the threshold must be from 0 to 1, and the seed not negative")
-    using = [using] if isinstance(using, str) else using
+    using = prefixes_of(using)
     term = parse_property(kb, property)
     earlier = [rule for rules in landed_rules(kb).values() for rule in rules]
     given = (

@@ -179,12 +179,13 @@ def test_a_loop_under_the_threshold_is_only_proposed(features, table):
     assert len(facts(features, "on")) == 12
 
 
-def test_a_way_that_every_node_has_is_no_way_out_of_a_dead_end(kb, write, table):
-    lines = [f":size{n} :sizes :f{n} . :f{n} a :Feature ; :of :part{n % 4} ." for n in range(24)]
-    lines += [f":f{n} :face :face{n} ." for n in range(16)]
-    kb.add(write("features.ttl", "\n".join(lines)))
-    mgsm_mining.mine(kb, ":on", table(PLAIN_SIZES))
-    assert facts(kb, "on") == {(f":size{n}", f":face{n}") for n in range(16)}
+def test_a_way_that_every_node_has_is_no_way_out_of_a_dead_end(features, write, table):
+    lines = [":Point rdfs:subClassOf :Feature .", *(f":f{n}_0 :of :part ." for n in range(12))]
+    lines += [f":spot{n} :sizes :point{n} . :point{n} a :Point ; :of :part ." for n in range(6)]
+    features.add(write("points.ttl", "\n".join(lines)))
+    mined = mgsm_mining.mine(features, ":on", table((f":size{n}", f":face{n}") for n in range(4)))
+    assert not any(EX.of in rule.steps for rule in mined.rules)
+    assert facts(features, "on") == {(f":size{n}", f":face{n}") for n in range(12)}
 
 
 def test_loops_of_one_junction_keep_their_order_on_a_graph_that_comes_later(kb, write, table):

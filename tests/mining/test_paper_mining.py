@@ -130,7 +130,7 @@ def test_bad_input_is_named(plant, ends, options, message):
 
 def test_scored_rules_give_the_shafts_dimensions_with_their_faces_and_tolerances(tmp_path):
     shaft = Shaft(tmp_path)
-    shaft.mine(scored=True, episodes=200)
+    shaft.mine(scored=True, episodes=100)
     assert len(shaft.listed()) == 8
     assert shaft.inferred() == shaft.listed()
 

@@ -104,7 +104,7 @@ def test_using_keeps_rules_to_some_prefixes(kb, write):
     shortcuts = "".join(f":part{n} <urn:erp:cell> :cell{n % 10} ." for n in range(60))
     kb.add(write("erp.ttl", shortcuts))
     assert suggest(kb, ":madeIn")["rule"][0].startswith("<urn:erp:cell>(?x, ?y)")
-    assert suggest(kb, ":madeIn", using=[str(EX)])["rule"][0] == RULE
+    assert suggest(kb, ":madeIn", using=str(EX))["rule"][0] == RULE
 
 
 def test_a_value_can_be_suggested(kb, write):

@@ -11,7 +11,7 @@ from mgsm.namespaces import RDF
 from mgsm_mining.examples import Examples, find_node, parse_property, read_examples
 from mgsm_mining.graph import Graph
 from mgsm_mining.landing import MinedRule, as_run, landed_rules
-from mgsm_mining.loading import load_graph
+from mgsm_mining.loading import load_graph, prefixes_of
 from mgsm_mining.mining import Mined, dependents, own_facts, with_verdicts
 from mgsm_mining.namespaces import MINING
 from mgsm_mining.paper.agent import Settings
@@ -60,7 +60,7 @@ def mine_path(
         raise mgsm.InputError(
             "the threshold must be from 0 to 1, the seed not negative, and the episodes 1 or more"
         )
-    using = [using] if isinstance(using, str) else using
+    using = prefixes_of(using)
     ends = _ends(kb, start, target)
     term = parse_property(kb, property) if property else _default_property(kb, *ends)
     earlier = [rule for rules in landed_rules(kb).values() for rule in rules]

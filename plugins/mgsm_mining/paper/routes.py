@@ -38,7 +38,8 @@ def find_routes(graph: Graph, process: Process, settings: agent.Settings, seed: 
         if len(actions) <= MAX_STEPS:
             nodes = process.nodes[[process.start, *process.outcomes[list(actions)]]].tolist()
             steps = graph.edges[process.edges[list(actions)]] % graph.step_count
-            path = Path(tuple(steps.tolist()), tuple(_class_of(graph, node) for node in nodes))
+            classes = tuple(graph.narrowest_class(np.array([node])) for node in nodes)
+            path = Path(tuple(steps.tolist()), classes)
             routes.setdefault(path, Route(tuple(nodes), path))
     return list(routes.values())
 
@@ -75,8 +76,3 @@ def count_links(graph: Graph, path: Path) -> int | None:
         return len(traverse(graph, pack(sources, sources), path))
     except HubError:
         return None
-
-
-def _class_of(graph: Graph, node: int) -> int:
-    """The node's most specific class: for a STEP entity, its name."""
-    return [c for c in graph.shared_classes(np.array([node])) if not graph.classes[c].exact][-1]

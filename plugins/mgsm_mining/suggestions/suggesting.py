@@ -29,7 +29,7 @@ def suggest(
     object: Nodes = None,
     *,
     top: int | None = 20,
-    using: Sequence[str] = (),
+    using: str | Sequence[str] = (),
     seed: int = 0,
 ) -> pl.DataFrame:
     """The likeliest links that a property lacks, best first, each with a rule as its reason.
@@ -44,7 +44,7 @@ class Suggester:
     """`suggest` for several properties or questions, with the graph read once."""
 
     def __init__(
-        self, kb: mgsm.KnowledgeBase, properties: Sequence[str], using: Sequence[str] = ()
+        self, kb: mgsm.KnowledgeBase, properties: Sequence[str], using: str | Sequence[str] = ()
     ) -> None:
         self._kb, self._name = kb, cache(kb.names())
         self._properties = {text: parse_property(kb, text) for text in properties}
