@@ -32,7 +32,8 @@ class Boosting:
         matrix = self.forest.features(history, moments)
         medians = np.asarray(self.booster.predict(matrix, num_threads=1))[:, None]
         roots = np.sqrt(self.forest.quantiles(matrix))
-        return np.maximum(np.sqrt(medians.clip(0)) + roots - roots[:, [P50]], 0) ** 2
+        moved = np.maximum(np.sqrt(medians.clip(0)) + roots - roots[:, [P50]], 0)
+        return np.asarray(moved**2 * self.forest.tempo(matrix))
 
 
 def learn(history: History, seed: int) -> Boosting | None:
@@ -43,7 +44,7 @@ def learn(history: History, seed: int) -> Boosting | None:
     settings = {
         "objective": "l1",
         "learning_rate": 0.08,
-        "num_leaves": int(np.clip(np.sqrt(orders) / 1.5, 6, 63)),
+        "num_leaves": int(np.clip(np.sqrt(orders) / 2.5, 6, 31)),
         "min_data_in_leaf": 80,
         "feature_fraction": 0.5,
     }

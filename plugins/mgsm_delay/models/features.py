@@ -21,18 +21,23 @@ _MOST_EVENTS = 250_000
 _MOST_EXAMPLES, _EXAMPLES_PER_ORDER = 60_000, 40
 _FEWEST_TURNS = 8
 """Lead times in the log. In a shorter one, the shop's state would only tell the date."""
+_FEWEST_RECENT = 30
+"""A busier shop's pace comes from half as many orders as are usually open."""
+_FAMILIAR = (0.05, 0.95)
+_MOST_TEMPO = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
     known: Vocabulary
-    sees_shop: bool
+    recent: int
+    """How many orders give the shop's pace; or 0, to leave the shop out."""
 
     def __call__(self, history: History, moments: Moments) -> Matrix:
         own = progress(history, moments, self.known)
         columns = [own, clock(history, moments["time"])]
-        if self.sees_shop:
-            columns.append(surroundings(history, own.with_columns(moments["time"])))
+        if self.recent:
+            columns.append(surroundings(history, own.with_columns(moments["time"]), self.recent))
         codes = (
             pl.col(column).cast(pl.Enum(self.known.names[column]), strict=False).to_physical()
             for column in CATEGORIES
@@ -40,6 +45,20 @@ class Features:
         table = pl.concat(columns, how="horizontal").with_columns(codes)
         matrix = table.cast(pl.Float32).to_numpy(order="c")
         return np.where(np.isfinite(matrix), matrix, np.float32("nan"))
+
+
+@dataclass(frozen=True)
+class Tempo:
+    """Trees cannot extrapolate, so a pace outside the range that they know scales their hours."""
+
+    familiar: tuple[float, float] | None
+
+    def __call__(self, matrix: Matrix) -> Floats:
+        if self.familiar is None:
+            return np.ones((len(matrix), 1))
+        lead_times = matrix[:, -1:].astype(float) + 1
+        ratios = lead_times / lead_times.clip(*np.add(self.familiar, 1))
+        return np.nan_to_num(ratios, nan=1).clip(1 / _MOST_TEMPO, _MOST_TEMPO)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +70,14 @@ class Examples:
     """To the finish, or else to now."""
     has_ended: Flags
 
+    @property
+    def tempo(self) -> Tempo:
+        lead_times = self.matrix[:, -1]
+        if not self.features.recent or np.isnan(lead_times).all():
+            return Tempo(None)
+        low, high = np.nanquantile(lead_times, _FAMILIAR).tolist()
+        return Tempo((low, high))
+
 
 @lru_cache(maxsize=1)
 def examples(history: History, seed: int) -> Examples:
@@ -60,7 +87,8 @@ def examples(history: History, seed: int) -> Examples:
     spans = (orders["end"] - orders["released"]).to_numpy()
     lead_time = spans.sum() / orders["finished"].count()
     span = history.now - orders["released"].to_numpy().min()
-    features = Features(vocabulary(history), span >= _FEWEST_TURNS * lead_time)
+    recent = max(round(spans.sum() / span / 2), _FEWEST_RECENT)
+    features = Features(vocabulary(history), recent if span >= _FEWEST_TURNS * lead_time else 0)
 
     if (share := _MOST_EVENTS / max(history.events.height, 1)) < 1:
         orders = orders.filter(random.random(orders.height) < share + 10 / orders.height)

@@ -7,8 +7,6 @@ from mgsm_delay.history import History
 from mgsm_delay.models.outcomes import is_closing
 from mgsm_delay.shifts import FIRST_MONDAY, WEEK
 
-_RECENT = 30
-"""How many of the latest stays or lead times give the pace."""
 _WEEKS_IN_QUEUE = 4
 """After which a silent order no longer counts as load."""
 
@@ -22,8 +20,11 @@ def clock(history: History, times: pl.Series) -> pl.DataFrame:
     )
 
 
-def surroundings(history: History, states: pl.DataFrame) -> pl.DataFrame:
-    """For each row of ``time``, ``activity`` and ``station``: load, queue, breakdown and pace."""
+def surroundings(history: History, states: pl.DataFrame, recent: int) -> pl.DataFrame:
+    """Load, queue, breakdowns and pace, for the states of `progress` with their ``time``.
+
+    The pace is the mean of so many ``recent`` durations. The last column is that of lead times.
+    """
     time, following = pl.col("time"), pl.col("following")
     closed = history.lines.group_by("order").agg(pl.col("closed").max())
     events = (
@@ -43,20 +44,34 @@ def surroundings(history: History, states: pl.DataFrame) -> pl.DataFrame:
             closed.drop_nulls().select("order", time="closed"),
         ]
     )
-    lead_times = (
-        closings.group_by("order")
-        .agg(time.min())
-        .join(history.orders.select("order", "released"), "order")
-        .select("time", hours=time - pl.col("released"))
+    closings = closings.group_by("order").agg(closing=time.min())
+    lead_times = closings.join(history.orders, "order").select(
+        time="closing", hours=pl.col("closing") - pl.col("released")
     )
+    ways = (
+        events.group_by("order", "activity")
+        .agg(time.first())
+        .join(closings, "order")
+        .filter(time <= pl.col("closing"))
+        .select("activity", time="closing", hours=pl.col("closing") - time)
+    )
+
+    def pace(durations: pl.DataFrame, *by: str) -> pl.Series:
+        mean = pl.col("hours").rolling_mean(recent, min_samples=1)
+        return _before(durations.sort("time", "hours"), mean, states, list(by))
+
+    lead_time = pace(lead_times)
     return pl.DataFrame(
         {
             "load": _under_way(stays, states, []),
             "queue": _under_way(stays, states, ["station"]),
             "stations_down": _under_way(history.downtimes, states, []),
             "is_down": _under_way(history.downtimes, states, ["station"]),
-            "pace": _recent(lead_times, states, []),
-            "pace_here": _recent(pauses, states, ["activity"]),
+            "pause_here": pace(pauses, "activity"),
+            "since_closing": states["time"] - _before(lead_times.sort("time"), time, states, []),
+            "left_by_age": lead_time - states["age"],
+            "left_by_activity": pace(ways, "activity") - states["stay"],
+            "lead_time": lead_time,
         }
     )
 
@@ -68,11 +83,6 @@ def _under_way(spans: pl.DataFrame, states: pl.DataFrame, by: list[str]) -> pl.S
         return _before(edges, count, states, by).fill_null(0)
 
     return passed("start") - passed("end")
-
-
-def _recent(durations: pl.DataFrame, states: pl.DataFrame, by: list[str]) -> pl.Series:
-    median = pl.col("hours").rolling_median(_RECENT, min_samples=1)
-    return _before(durations.sort("time", "hours"), median, states, by)
 
 
 def _before(rows: pl.DataFrame, value: pl.Expr, states: pl.DataFrame, by: list[str]) -> pl.Series:

@@ -14,7 +14,7 @@ from scipy import sparse
 
 from mgsm_delay.history import History
 from mgsm_delay.models import trees
-from mgsm_delay.models.features import Examples, Features, Matrix, examples
+from mgsm_delay.models.features import Examples, Features, Matrix, Tempo, examples
 from mgsm_delay.models.kaplan_meier import Floats, quantiles, surviving
 from mgsm_delay.models.moments import Moments, present
 from mgsm_delay.models.outcomes import lessons
@@ -22,7 +22,7 @@ from mgsm_delay.models.protocol import LEVELS, Quantiles
 
 FEWEST_FINISHED = 10
 _TREES, _LEAVES = 60, 255
-_LEAF_EXAMPLES = 40
+_LEAF_EXAMPLES = 15
 _BINS = 64
 _DOUBT = 0.02
 """The weight of the whole shop's curve, which takes over where few like examples are left."""
@@ -33,6 +33,7 @@ _TAIL = np.geomspace(0.05, 8, 12)
 @dataclass(frozen=True, eq=False)
 class Survival:
     features: Features
+    tempo: Tempo
     forest: lightgbm.Booster
     knots: Floats
     counts: Floats
@@ -44,7 +45,8 @@ class Survival:
         return self.predict_at(history, present(history))
 
     def predict_at(self, history: History, moments: Moments) -> Quantiles:
-        return self.quantiles(self.features(history, moments))
+        matrix = self.features(history, moments)
+        return self.quantiles(matrix) * self.tempo(matrix)
 
     def quantiles(self, matrix: Matrix, levels: Floats = LEVELS) -> Quantiles:
         shares = _membership(self.forest, matrix) @ self.counts
@@ -61,7 +63,7 @@ def learn(history: History, seed: int) -> Survival | None:
     settings = {
         "boosting": "rf",
         "num_leaves": _LEAVES,
-        "min_data_in_leaf": _LEAF_EXAMPLES // 2,
+        "min_data_in_leaf": _LEAF_EXAMPLES,
         "bagging_fraction": min(0.5, 15_000 / len(known.matrix)),
         "bagging_freq": 1,
         "feature_fraction": 0.5,
@@ -72,7 +74,7 @@ def learn(history: History, seed: int) -> Survival | None:
     members = _membership(forest, known.matrix).T
     sizes = np.maximum(members.sum(axis=1), 1e-9)[:, None]
     counts = _at_risk((members @ tallies).toarray() / sizes)
-    return Survival(known.features, forest, knots, counts, overall)
+    return Survival(known.features, known.tempo, forest, knots, counts, overall)
 
 
 def _targets(known: Examples) -> Floats:

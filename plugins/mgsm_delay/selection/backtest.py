@@ -17,7 +17,7 @@ _CUTS = (0.5, 0.66, 0.82, 0.98)
 _FORECASTS_PER_CUT = 200
 _FEWEST_MOMENTS, _MOST_MOMENTS = 2, 16
 _HOPELESS, _ENOUGH_TO_DROP = 1.75, 5
-_CASES = pl.Schema({"order": pl.String, "cut": pl.Float64, "time": pl.Float64})
+_CASES = pl.Schema({"order": pl.String, "time": pl.Float64})
 
 
 def backtest(
@@ -46,7 +46,7 @@ def backtest(
             if not is_scored.any():
                 continue
             scored = orders.filter(is_scored).to_frame()
-            cases.append(scored.with_columns(cut=cut, time=moment))
+            cases.append(scored.with_columns(time=moment))
             absent = np.full((len(orders), len(LEVELS)), np.nan)
             for name, made in forecasts.items():
                 made.append((models[name].predict(known) if name in models else absent)[is_scored])

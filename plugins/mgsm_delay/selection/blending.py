@@ -50,13 +50,13 @@ def fit(trials: Trials, names: Collection[str]) -> Blend:
 
 
 def replayed(trials: Trials, rivals: Collection[str]) -> Quantiles:
-    """The blend's own forecasts: at each cut it is fitted on what was known by then."""
+    """The blend's own forecasts: at each moment it is fitted on what was known by then."""
     blended = np.full((trials.cases.height, len(LEVELS)), np.nan)
-    for cut in trials.cases["cut"].unique():
-        is_after = (trials.cases["cut"] == cut).to_numpy()
-        made = trials.where(is_after).forecasts
+    for moment in trials.cases["time"].unique():
+        is_then = (trials.cases["time"] == moment).to_numpy()
+        made = trials.where(is_then).forecasts
         if names := [name for name in rivals if not np.isnan(made[name]).any()]:
-            blended[is_after] = fit(trials.until(cut), names)(made)
+            blended[is_then] = fit(trials.until(moment), names)(made)
     return blended
 
 

@@ -20,7 +20,7 @@ _LEAST_SPREAD = 0.01
 @dataclass(frozen=True, eq=False)
 class Trials:
     cases: pl.DataFrame
-    """``order``, the ``cut`` at which the models learned, the forecast's ``time``, ``finished``."""
+    """The ``order``, the ``time`` of the forecast, and when the order ``finished``."""
     forecasts: dict[str, Quantiles]
     """By model: a row for each case, of NaN where the model took no part."""
     now: float
