@@ -12,7 +12,7 @@ from mgsm_delay.models.outcomes import lessons
 from mgsm_delay.models.protocol import LEVELS, Model, Quantiles
 from mgsm_delay.selection import blending, caution
 from mgsm_delay.selection.backtest import backtest, learned
-from mgsm_delay.selection.candidates import BASELINE, CANDIDATES, ROLL_OUT
+from mgsm_delay.selection.candidates import BASELINE, CANDIDATES, ROLL_OUT, entrants
 from mgsm_delay.selection.trials import Trials
 
 BLEND = "blend"
@@ -50,7 +50,7 @@ def train(history: History, seed: int = 0, only: str | None = None) -> Forecaste
         raise mgsm.InputError(
             f"there is no model {only!r}", remedy=f"Choose one of {', '.join(CANDIDATES)}."
         )
-    rivals = {name: CANDIDATES[name] for name in CANDIDATES if only in (None, name)}
+    rivals = entrants(history) if only is None else {only: CANDIDATES[only]}
     trials, dropped = backtest(
         history, {BASELINE: CANDIDATES[BASELINE]} | rivals, seed, may_drop=only is None
     )
