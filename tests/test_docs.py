@@ -9,14 +9,14 @@ from mgsm.cli.application import application
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/queries.md", "docs/plugins.md"])
-def test_the_python_examples_run_after_the_demo(page, tmp_path, monkeypatch):
+def test_the_python_examples_run_after_the_demo(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert CliRunner().invoke(application, ["demo"], env={"MGSM_KB": None}).exit_code == 0
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
-    assert examples
-    for example in examples:
-        exec(example, {"__name__": "example"})
+    for page in "README.md", "docs/queries.md", "docs/plugins.md", "docs/delay.md":
+        examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+        assert examples
+        for example in examples:
+            exec(example, {"__name__": "example"})
 
 
 @pytest.mark.parametrize(

@@ -62,10 +62,15 @@ def tell(report: Report) -> None:
         warn(warning)
     for failure in report.failures:
         fail(failure)
+    changes = {
+        "added": [source for source in report.added if source.name not in report.replaced],
+        "replaced": [source for source in report.added if source.name in report.replaced],
+        "removed": report.removed,
+    }
     parts = [
         f"{verb} {counted(len(sources), 'source')}"
         + (f" with {counted(size, 'fact')}" if (size := sum(s.size for s in sources)) else "")
-        for verb, sources in (("added", report.added), ("removed", report.removed))
+        for verb, sources in changes.items()
         if sources
     ]
     parts += [f"{ledger.name} has {counted(ledger.size, 'fact')}" for ledger in report.merged]

@@ -101,6 +101,7 @@ def commit(
             )
         while True:
             transaction = Transaction(workspace, leave_out=vocabularies)
+            replaced = candidates.keys() & workspace.folder.manifest().sources.keys()
             for source in report.removed:
                 transaction.drop(source.name)
             for arrival in candidates.values():
@@ -128,6 +129,7 @@ def commit(
         f"a plugin's vocabulary was not loaded: {error}" for error in vocabularies.values()
     ]
     report.warnings += transaction.warnings
+    report.replaced |= replaced
     report.merged += transaction.merged
 
 

@@ -32,6 +32,8 @@ class Report:
     added: list[Source] = field(default_factory=list)
     unchanged: list[Source] = field(default_factory=list)
     removed: list[Source] = field(default_factory=list)
+    replaced: set[str] = field(default_factory=set)
+    """The names of those among the added that were there before."""
     merged: list[Source] = field(default_factory=list)
     """The ledgers that were made anew."""
     failures: list[MgsmError] = field(default_factory=list)

@@ -68,6 +68,11 @@ def handover(
         *stated.scan(None, [RDF.type], snapshot.dictionary.ids(*classes), views=False),
         *stated.scan(predicates=[p for p in (*names, *_ALWAYS) if stated.size(p)], views=False),
     ]
+    # Pellet has no views, so it is told which nodes are instances of the classes that rules name.
+    rules = (s.rule for s in chosen if s.rule and s not in native)
+    if exact := sorted({str(class_) for rule in rules for class_ in _exact_classes(rule)}):
+        facts += snapshot.graph.scan(None, [MGSM.instanceOf], snapshot.dictionary.ids(*exact))
+        classes += exact
     keys = {r.key for r in program.rules if r.statement in native or r.writes == _THINGS}
     given = pl.concat([axioms, snapshot.triples(facts), *_derived_by(keys, snapshot)])
     warnings = [
@@ -76,13 +81,22 @@ def handover(
     ]
     reads = {*names, *_ALWAYS, *map(class_signature, classes)}
     reads.update(s for rule in program.rules if rule.key in keys for s in rule.reads)
-    return Handover(given.unique(maintain_order=True), tuple(sorted(reads)), warnings, bool(native))
+    awaits = bool(native or exact)
+    return Handover(given.unique(maintain_order=True), tuple(sorted(reads)), warnings, awaits)
 
 
 def _suits_pellet(rule: SwrlRule, builtins: Container[str]) -> bool:
-    """It has neither the views nor RDF's own vocabulary, and fewer built-ins."""
-    unknown = (n for n in rule.predicates if n == MGSM.instanceOf or n in RDF or n in RDFS)
-    return all(name in builtins for name in rule.builtins) and all(map(is_data_range, unknown))
+    """It has no variables for classes, nothing of RDF's own vocabulary, and fewer built-ins."""
+    return (
+        all(name in builtins for name in rule.builtins)
+        and all(is_data_range(name) for name in rule.predicates if name in RDF or name in RDFS)
+        and all(isinstance(class_, str) for class_ in _exact_classes(rule))
+    )
+
+
+def _exact_classes(rule: SwrlRule) -> list[swrl.Argument]:
+    atoms = (atom for atom in rule.body if isinstance(atom, swrl.Atom))
+    return [atom.arguments[-1] for atom in atoms if atom.predicate == MGSM.instanceOf]
 
 
 def _users_classes(snapshot: Snapshot) -> set[str]:

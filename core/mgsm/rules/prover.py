@@ -106,6 +106,8 @@ class Prover:
             found = self._join.solve(goals, start, variables(*horn.body))
             if not found.height:
                 continue
+            if found.height == 1 == len(horn.head):  # The only match is the one that fired.
+                return self._instance(fact, horn, rule.statement, found, 0)
             ages = np.zeros(found.height, np.int64)
             for pattern in horn.patterns:
                 ages = np.maximum(ages, self._ages(pattern, found))
@@ -119,7 +121,7 @@ class Prover:
     def _instance(
         self, fact: Triple, horn: HornRule, statement: Statement, found: Bindings, row: int
     ) -> Step:
-        one = found.extend(np.array([row]), found.variables)
+        one = found if found.height == 1 else found.extend(np.array([row]), found.variables)
         values: dict[Argument, str] = {
             v: self._dictionary.term(int(one.ids(v)[0])) for v in one.variables
         }

@@ -30,6 +30,9 @@ class Variable:
     def __str__(self) -> str:
         return f"?{self.name}"
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # The generated one builds a tuple, and joins hash all the time.
+
 
 Argument = Variable | str
 

@@ -20,6 +20,7 @@ NO_PAIRS: Pairs = np.zeros(0, np.uint64)
 
 # From this many keys on, a binary search in random order is dominated by cache misses.
 _MANY_KEYS = 4096
+_HALF, _NEXT_KEY = np.uint64(32), np.uint64(1 << 32)
 
 
 class TooManyMatchesError(Exception):
@@ -28,7 +29,7 @@ class TooManyMatchesError(Exception):
 
 def pack(firsts: Ids | Rows, seconds: Ids) -> Pairs:
     pairs = firsts.astype(np.uint64)
-    pairs <<= np.uint64(32)
+    pairs <<= _HALF
     pairs |= seconds
     return pairs
 
@@ -73,6 +74,7 @@ class Run:
 
     def __init__(self, pairs: Pairs) -> None:
         self.pairs = pairs
+        self._searched = 0
 
     @classmethod
     def of(cls, firsts: Ids, seconds: Ids) -> "Run":
@@ -117,6 +119,9 @@ class Run:
         if not len(self) or not len(keys):
             return NO_ROWS, NO_IDS
         starts, ends = self._ranges(keys)
+        if len(keys) == 1 and (limit is None or ends[0] - starts[0] <= limit):
+            seconds = unpack(self.pairs)[1][starts[0] : ends[0]].copy()
+            return np.zeros(len(seconds), np.intp), seconds
         counts = ends - starts
         offsets = counts.cumsum()
         total = int(offsets[-1])
@@ -130,10 +135,12 @@ class Run:
 
     def _ranges(self, keys: Ids) -> tuple[Rows, Rows]:
         span = int(self.pairs[-1] >> 32) + len(self)
-        if "_starts" in vars(self) or _MANY_KEYS < len(keys) > span // 32:
+        # The index pays for itself over many rounds of few keys, as it does in one round of many.
+        self._searched += len(keys)
+        if self._searched > max(_MANY_KEYS, span // 32):
             return self._starts.take(keys, mode="clip"), self._starts[1:].take(keys, mode="clip")
-        lowest = keys.astype(np.uint64) << np.uint64(32)
-        return self.pairs.searchsorted(lowest), self.pairs.searchsorted(lowest + np.uint64(1 << 32))
+        lowest = keys.astype(np.uint64) << _HALF
+        return self.pairs.searchsorted(lowest), self.pairs.searchsorted(lowest + _NEXT_KEY)
 
     @cached_property
     def _starts(self) -> Rows:

@@ -172,7 +172,7 @@ def test_pellet_and_the_rules_that_it_cannot_run_feed_each_other(kb, write):
     axioms += ":a a :Q . :Q a mgsm:AbstractElement ."
     kb.add(
         write("o.ttl", axioms),
-        write("r.swrl", "native: :A(?x) ^ mgsm:instanceOf(?x, :Q) -> :B(?x)"),
+        write("r.swrl", "native: :A(?x) ^ mgsm:instanceOf(?x, ?class) -> :B(?x)"),
     )
     assert kb.reason().rules.filter(rule="native")["facts"].item() == 1
     assert {":a a :A", ":a a :B", ":a a :C"} <= inferences(kb)
