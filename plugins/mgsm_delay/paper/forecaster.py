@@ -48,7 +48,7 @@ class Forecaster:
 
     @torch.no_grad()
     def narrow(self, inputs: Tensor, rough: Tensor, rows: Rows) -> Quantiles:
-        batches = torch.from_numpy(rows).split(256)
+        batches = torch.split(torch.from_numpy(rows), 256)
         outputs = torch.cat([self.outputs(inputs, rough, batch) for batch in batches])
         return np.sort(outputs.double().numpy())
 

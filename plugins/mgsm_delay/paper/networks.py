@@ -40,7 +40,7 @@ class Sru(Network):
         return self._conclude(self.first.recur(tuple(map(sliding, gates))))
 
     def _conclude(self, states: Tensor) -> Tensor:
-        """(14) to (16): the steps are weighted by α, their likeness to the last one."""
+        """(14) to (16): the steps are weighted by their likeness to the last one."""
         states = self.others(states)
         summary = states[-1]
         if self.query is not None:
@@ -84,4 +84,4 @@ def sliding(snapshots: Tensor) -> Tensor:
 def windows_at(snapshots: Tensor, rows: Tensor) -> Tensor:
     """The windows that end at the rows."""
     places = torch.arange(1 - WINDOW, 1)[:, None] + rows
-    return snapshots.index_select(0, places.ravel()).unflatten(0, places.shape)
+    return snapshots.index_select(0, places.ravel()).view(*places.shape, -1)

@@ -33,7 +33,7 @@ class SruLayer(nn.Module):
 
 
 class Scan(torch.autograd.Function):
-    """c[t] = forget[t] ⊙ c[t − 1] + inflow[t], in place, with the same scan backwards as gradient."""
+    """c[t] = forget[t] ⊙ c[t − 1] + inflow[t], in place. Its gradient is the scan reversed."""
 
     @staticmethod
     def forward(context: Any, forget: Tensor, inflow: Tensor) -> Tensor:

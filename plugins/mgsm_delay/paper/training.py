@@ -37,7 +37,7 @@ def train(
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, rounds * steps)
     for number in range(rounds):
         shuffles = [torch.randperm(len(samples)) for _ in range(steps * BATCH // len(samples) + 1)]
-        for batch in samples[torch.cat(shuffles)[: steps * BATCH]].split(BATCH):
+        for batch in samples[torch.cat(shuffles)[: steps * BATCH]].view(steps, BATCH):
             optimiser.zero_grad()
             torch.autograd.backward(loss(batch))
             optimiser.step()

@@ -30,7 +30,7 @@ class Workload:
         chances = sparse.csc_array(
             (links["chance"], (links["step"], links["target"])), (len(steps), len(steps))
         )
-        numbers = shop.stations["station"].search_sorted(pl.Series(layout.stations)).to_numpy()
+        numbers = [shop.stations["station"].to_list().index(name) for name in layout.stations]
         is_at = steps["station"][:, None] == numbers
         work = np.hstack([is_at * steps[name][:, None] for name in ("setup", "hours")])
         after = splu(sparse.eye_array(len(steps), format="csc") - chances).solve(chances @ work)
@@ -49,11 +49,11 @@ class Workload:
         steps = np.zeros((len(moments) + 1, amounts.shape[1]))
         np.add.at(steps, moments.searchsorted(changes["time"].to_numpy()), amounts)
         needs = (own / (0.05 * own.max(axis=1, keepdims=True) + 1e-3)).clip(0, 1)
-        everyone = needs * steps.cumsum(axis=0)[places] / self.machines
+        everyone = needs * steps.cumsum(axis=0).clip(0)[places] / self.machines
         ahead = everyone * _share_of_older(own, snapshots)
         down = needs * are_down(visits, self.layout, moments)[places]
 
-        jobs = snapshots.mix(self.layout).sum(axis=1).clip(1) if visits.tracks_pieces else 1
+        jobs = snapshots.mix(self.layout).sum(axis=1).clip(1) if self.shop.tracks_pieces else 1
         passage = own.sum(axis=1) / jobs
         rough = ahead.max(axis=1) + passage
         # Shares of the estimate, since the network's output is a factor on it.
@@ -67,8 +67,8 @@ class Workload:
     def _changes(self, visits: Visits) -> tuple[pl.DataFrame, NDArray[np.float64]]:
         """How each release and each end of a visit changes the work to do."""
         lines = visits.lines.with_columns(activity=pl.lit(ENTRY), repeat=pl.lit(0, pl.Int64))
-        jobs = lines["quantity"].to_numpy()[:, None] if visits.tracks_pieces else 1
-        entering = lines.with_columns(quantity=1.0) if visits.tracks_pieces else lines
+        jobs = lines["quantity"].to_numpy()[:, None] if self.shop.tracks_pieces else 1
+        entering = lines.with_columns(quantity=1.0) if self.shop.tracks_pieces else lines
         at_entry = self._left_after(entering)
         ended = visits.frame.filter(pl.col("ended").is_not_null() | pl.col("is_final"))
         left = self._left_after(ended) * ~ended["is_final"].to_numpy()[:, None]
@@ -80,7 +80,7 @@ class Workload:
     def _left_after(self, jobs: pl.DataFrame) -> NDArray[np.float64]:
         nodes = self.shop.numbered_steps.group_by(NODE).agg(pl.col("step").min())
         pooled = nodes.filter(part=ANY_PART, repeat=0).select("activity", pooled="step")
-        entry = pooled.filter(activity=ENTRY)["pooled"].item()
+        entry = self.shop.entries["origin"][0]  # the pooled routing's, which sorts first
         steps = (
             jobs.select(NODE)
             .join(nodes, NODE, "left", maintain_order="left")

@@ -22,7 +22,7 @@ def table(samples: ArrayLike) -> Hours:
 def lognormal(mean: float, sigma: float) -> Hours:
     """A fixed sample that stands for the distribution."""
     sample = np.random.default_rng(0).lognormal(0, sigma, 4096)
-    return sample * (mean / sample.mean())
+    return np.asarray(sample * mean / sample.mean())
 
 
 @njit(cache=True)

@@ -94,9 +94,9 @@ def _with_times(
     varying = pl.col("changeover" if tracks_pieces else "quantity").cast(pl.Float64)
     steepest = (worked.mean() / varying.mean()).fill_nan(0)
     slope = (pl.cov(varying, worked) / varying.var()).fill_nan(None).fill_null(steepest / 2)
-    # Some of the time always goes to the pieces, or a job without a set-up would take none.
-    least, most = (0, 0.9) if tracks_pieces else (0.1, 1)
-    slope = pl.min_horizontal(pl.max_horizontal(slope, least * steepest), most * steepest)
+    # Neither term may take all, or a piece with no set-up, or a tiny lot, would take no time.
+    least = 0 if tracks_pieces else 0.05 * steepest
+    slope = pl.min_horizontal(pl.max_horizontal(slope, least), 0.95 * steepest)
     fixed = worked.mean() - slope * varying.mean()
     line = {"setup": slope, "hours": fixed} if tracks_pieces else {"setup": fixed, "hours": slope}
     overall = samples.select(**line).fill_null(0).row(0, named=True)

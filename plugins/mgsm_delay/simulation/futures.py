@@ -15,9 +15,10 @@ from mgsm_delay.simulation.records import JOB, UNDECIDED, Records, records
 from mgsm_delay.simulation.shop import Run, Shop, unstarted_jobs
 from mgsm_delay.simulation.visits import Visits
 
-OPERATIONS = 3_000_000
-"""The effort for all runs together."""
-FEWEST_RUNS, MOST_RUNS = 8, 256
+FEWEST_RUNS, ENOUGH_RUNS, MOST_RUNS = 8, 64, 256
+_USUAL_EFFORT, _MOST_EFFORT = 400_000, 2_500_000
+"""Operations in all runs together. The usual is passed only to reach enough runs."""
+_LONGEST = 5 * 365 * 24.0
 _REPLAYED = 20_000
 """The latest jobs, whose releases stand for those to come."""
 
@@ -63,9 +64,8 @@ class Futures:
         jobs = self._jobs.copy()
         jobs["expedited"] = self.placed["order"].is_in(list(scenario.expedited)).to_numpy()
 
-        pilot = self._run(0, self._jobs, 0, np.full(len(names), now), is_repaired & False)
-        runs = np.clip(OPERATIONS // (pilot.operations + 4 * len(jobs)), FEWEST_RUNS, MOST_RUNS)
-        hours = 2 * (pilot.finishes.max() - now) + stopped.max() - now
+        runs, hours = self._extent
+        hours += stopped.max() - now
         finishes = np.empty((runs, history.open_orders.height))
         waits = np.zeros((finishes.shape[1], len(names)))
         orders = self._orders
@@ -78,6 +78,16 @@ class Futures:
         elapsed = np.maximum(history.calendar.when(finishes) - history.now, 0)
         stretch = elapsed.mean(axis=0) / np.maximum(finishes.mean(axis=0) - now, 1e-9)
         return Outcome(elapsed, waits * stretch[:, None] / runs)
+
+    @cached_property
+    def _extent(self) -> tuple[int, float]:
+        """How many runs to make, and for how many hours they need breakdowns, by a few trials."""
+        now, none = self.visits.now, np.zeros(len(self._stations), bool)
+        trials = [self._run(number, self._jobs, 0, none + now, none) for number in range(3)]
+        effort = sum(trial.operations for trial in trials) // len(trials) + 4 * len(self._jobs)
+        runs = max(_USUAL_EFFORT // effort, min(_MOST_EFFORT // effort, ENOUGH_RUNS), FEWEST_RUNS)
+        hours = 2 * (max(trial.finishes.max() for trial in trials) - now)
+        return min(runs, MOST_RUNS), min(hours, _LONGEST)
 
     def _run(
         self,

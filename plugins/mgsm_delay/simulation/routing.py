@@ -81,8 +81,7 @@ def learn_moves(visits: Visits, given: pl.DataFrame, steps: pl.DataFrame) -> pl.
         moves[row[:3]][row[3:6]] = row[6]
     _lead_to_the_finish(moves)
     rows = [(*a, *b, float(weight)) for a, onto in moves.items() for b, weight in onto.items()]
-    schema = pl.Schema({**planned.schema, "weight": pl.Float64})
-    return pl.DataFrame(rows, schema, orient="row")
+    return pl.DataFrame(rows, moves_along(given).schema, orient="row")
 
 
 def _lead_to_the_finish(moves: dict[Node, dict[Node, float]]) -> None:

@@ -12,6 +12,8 @@ from mgsm_delay.simulation.occupancy import Occupancy
 from mgsm_delay.simulation.shop import ANY_PART, nodes
 
 MOST_REPEATS = 3
+_PAUSE = 24
+"""After so many working hours with no report, a job has given up its machine."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,9 +72,11 @@ class Visits:
         history, station = self.history, pl.col("station")
         is_new_job = pl.col("job") != pl.col("job").shift(fill_value=-1)
         is_new_visit = is_new_job | (pl.col("activity") != pl.col("activity").shift())
+        is_new_visit |= (pl.col("started") - pl.col("ended").shift() > _PAUSE).fill_null(False)
         lines = self.lines.select("line", "order", "part", "since", "finished", lot="quantity")
         visits = (
-            history.operations.lazy()
+            in_working_hours(history.operations, history.calendar, *STAGES)
+            .lazy()
             .with_columns(pl.col("part").fill_null(ANY_PART), ended=pl.coalesce("ended", "left"))
             .join(lines.lazy(), ["order", "part"], maintain_order="left")
             .with_row_index("job")
@@ -97,11 +101,10 @@ class Visits:
             )
             .collect()
         )
-        visits = in_working_hours(nodes(visits, "job"), history.calendar, *STAGES)
         is_last, ended = pl.col("is_last"), pl.col("ended")
         begun = pl.coalesce("arrived", "started", "ended")
         is_through = pl.col("closes") & ended.is_not_null() & pl.col("piece").is_not_null()
-        return visits.with_columns(
+        return nodes(visits, "job").with_columns(
             pl.col("repeat").clip(0, MOST_REPEATS),
             ready=pl.when("is_first").then("since").otherwise(pl.coalesce(ended.shift(), begun)),
             sent=pl.when(~pl.col("is_first")).then(pl.col("left").shift()),
@@ -128,10 +131,10 @@ class Visits:
 
     @cached_property
     def _stations(self) -> dict[tuple[str | None, ...], pl.DataFrame]:
-        line = pl.col("line")
+        line, is_lot = pl.col("line"), pl.col("piece").is_null()
         visits = self.frame.sort(
             pl.coalesce("started", "ended"), nulls_last=True, maintain_order=True
-        ).with_columns(changeover=line.ne_missing(line.shift()).over("station"))
+        ).with_columns(changeover=is_lot | line.ne_missing(line.shift()).over("station"))
         return {(None,): visits.clear(), **visits.partition_by("station", as_dict=True)}
 
 
