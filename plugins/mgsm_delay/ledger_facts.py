@@ -24,7 +24,7 @@ _PART_NAME = pl.col("part_node").str.strip_prefix("<urn:mgsm:part:").str.strip_s
 
 def ledger_facts(exports: Sequence[mgsm.Export]) -> Iterator[pl.DataFrame | pl.LazyFrame]:
     shop = Shop(exports)
-    history = shop.history(now := shop.last_time())
+    history = shop.history(now := shop.last_time(), finished_by=None)
     spelling = Spelling(shop, shop.clock.offset(now))
     parts = [(terms.part(name, scope), terms.literal(name)) for name, scope in shop.parts.values()]
     yield terms.frame((part, RDF.type, MGSM.Part) for part, _ in parts)

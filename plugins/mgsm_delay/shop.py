@@ -52,8 +52,8 @@ class Shop:
             return EVENTS.to_frame().with_columns(row=pl.lit(None, pl.UInt32))
         return as_events(self.rows)
 
-    def history(self, now: float, finished_by: Sequence[str] = ()) -> History:
-        """What was known at a time in UTC."""
+    def history(self, now: float, finished_by: Sequence[str] | None) -> History:
+        """What was known at a time in UTC. With ``finished_by`` None, no activity finishes."""
         shift = self.clock.offset(now)
         events = self.events.filter(pl.col("time") <= now)
         book = order_lines(self.rows, self._records("orders"), self.events, now)
@@ -67,8 +67,9 @@ class Shop:
             self._routings(events),
             self._calendar(),
         )
-        finish = define_finish(history, finished_by, book.stated)
-        return replace(history, finish=finish)
+        if finished_by is None:
+            return history
+        return replace(history, finish=define_finish(history, finished_by, book.stated))
 
     def all_lines(self) -> pl.DataFrame:
         """Those of orders that are yet to be released too."""

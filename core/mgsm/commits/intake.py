@@ -69,6 +69,7 @@ def reader_for(document: Document, kind: str | None, registry: Registry) -> Cont
     kinds = ", ".join(sorted(reader.item.kind for reader in candidates or readers))
     if candidates:
         problem = "its headers are those of no known kind of table"
+        problem = problem if document.content.strip() else "it is empty"
         remedy = f"Say what it is with --as ({kinds}), and name its columns with --column."
         raise UnknownKindError(problem, file=document.path, remedy=remedy)
     problem = f"there is no reader of the kind {kind!r}" if kind else "no reader takes this suffix"

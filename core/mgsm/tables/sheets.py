@@ -141,7 +141,8 @@ def _records(text: str) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
-            yield line, cells
+            if len(cells) != 1 or not cells[0].startswith("```"):  # Pasted from Markdown.
+                yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(

@@ -12,6 +12,7 @@ _MOMENT = r"""(?ix)^(?<date>.+?)
         \s* (?<after>[AP]M)?
         \s* (?<zone> Z | UTC | (?<sign>[+-]) (?<hours>[01]\d) :? (?<minutes>[0-5]\d)? )?
     )?$"""
+_PLAIN = r"^\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:\d\d:[0-5]\d(\.\d+)?$"
 _MONTH_NAME = (
     r"(?i)jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
     r"|oct(ober)?|nov(ember)?|dec(ember)?"
@@ -39,6 +40,12 @@ _IN_WORDS = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year,
 
 def read_times(column: Column, date_order: str | None) -> tuple[pl.Series, pl.Series | None]:
     """Moments as they are written; or in UTC, with their offsets, if they have any."""
+    if not date_order and column.texts.str.contains(_PLAIN).all():
+        # What most systems write needs no taking apart, which costs ten times as much.
+        texts = column.texts.str.replace_many(["/", "T"], ["-", " "])
+        plain = texts.str.to_datetime("%F %T%.f", time_unit="us", strict=False)
+        if plain.count() == texts.count():
+            return plain, None
     parts = _without_serials(column).str.extract_groups(_MOMENT).struct.unnest()
     parts = parts.with_columns(date=_respelled(pl.col("date")))
     readings = {

@@ -72,6 +72,10 @@ def _with_meanings(table: Table, document: Document) -> Table:
             "{stage!r} is not a stage",
             "Write start or complete; or in-buffer, machine, out-buffer or transfer.",
         )
+    elif rows["stage"].count() and not rows["start"].count():
+        document.notes.append(
+            f"column {table.headers['stage']!r} names no stage, so each row is a completion"
+        )
     kind = pl.coalesce(
         words.kind(pl.col("stage")),
         words.kind(pl.col("report"), is_report_type=True),

@@ -52,4 +52,4 @@ def _meaning(texts: pl.Expr, meanings: dict[str, str]) -> pl.Expr:
 
 
 def _key(texts: pl.Expr) -> pl.Expr:
-    return texts.str.to_lowercase().str.replace_all(r"[\s\p{P}]", "")
+    return texts.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"[\s\p{P}]", "")

@@ -1,0 +1,1 @@
+"""Spare-part stock: the levels to hold, and what to order today."""

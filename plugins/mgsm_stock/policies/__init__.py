@@ -1,0 +1,1 @@
+"""The ways to set stock levels, behind one protocol."""
