@@ -11,9 +11,8 @@ import numpy as np
 
 from mgsm_delay.history import History
 from mgsm_delay.models import survival, trees
-from mgsm_delay.models.features import Examples, examples
+from mgsm_delay.models.features import Examples, Matrix, examples, open_orders
 from mgsm_delay.models.kaplan_meier import Floats
-from mgsm_delay.models.moments import Moments, present
 from mgsm_delay.models.protocol import P50, Quantiles
 
 _DRAWS = (np.arange(20) + 0.5) / 20
@@ -21,19 +20,14 @@ _TREES = 150
 
 
 @dataclass(frozen=True, eq=False)
-class Boosting:
+class Boosting(trees.TreeModel):
     booster: lightgbm.Booster
     forest: survival.Survival
 
-    def predict(self, history: History) -> Quantiles:
-        return self.predict_at(history, present(history))
-
-    def predict_at(self, history: History, moments: Moments) -> Quantiles:
-        matrix = self.forest.features(history, moments)
+    def quantiles(self, matrix: Matrix) -> Quantiles:
         medians = np.asarray(self.booster.predict(matrix, num_threads=1))[:, None]
         roots = np.sqrt(self.forest.quantiles(matrix))
-        moved = np.maximum(np.sqrt(medians.clip(0)) + roots - roots[:, [P50]], 0)
-        return np.asarray(moved**2 * self.forest.tempo(matrix))
+        return np.maximum(np.sqrt(medians.clip(0)) + roots - roots[:, [P50]], 0) ** 2
 
 
 def learn(history: History, seed: int) -> Boosting | None:
@@ -49,15 +43,16 @@ def learn(history: History, seed: int) -> Boosting | None:
         "feature_fraction": 0.5,
     }
     targets = _completed(known, forest, history, seed)
-    return Boosting(trees.grow(known.matrix, targets, None, _TREES, seed, settings), forest)
+    booster = trees.grow(known.matrix, targets, _TREES, seed, settings)
+    return Boosting(known.features, booster, forest)
 
 
 def _completed(known: Examples, forest: survival.Survival, history: History, seed: int) -> Floats:
     remaining = known.remaining.copy()
     if not known.has_ended.all():
-        now = present(history)
-        further = forest.quantiles(forest.features(history, now), _DRAWS)
-        rows = now["order"].search_sorted(known.moments["order"].filter(~known.has_ended))
+        further = forest.quantiles(open_orders(known.features, history), _DRAWS)
+        orders = known.moments["order"].filter(~known.has_ended)
+        rows = history.open_orders["order"].search_sorted(orders)
         draws = np.random.default_rng(seed).integers(len(_DRAWS), size=len(rows))
         remaining[~known.has_ended] += further[rows.to_numpy(), draws]
     return remaining

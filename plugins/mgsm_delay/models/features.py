@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from mgsm_delay.history import History
 from mgsm_delay.models.kaplan_meier import Flags, Floats
-from mgsm_delay.models.moments import Moments, after_each
+from mgsm_delay.models.moments import Moments, after_each, present
 from mgsm_delay.models.outcomes import lessons
+from mgsm_delay.models.pace import Pace, learn_pace
 from mgsm_delay.models.progress import CATEGORIES, Vocabulary, progress, vocabulary
 from mgsm_delay.models.surroundings import clock, surroundings
 
@@ -19,25 +20,19 @@ Matrix = NDArray[np.float32]
 CATEGORICAL = list(range(len(CATEGORIES)))
 _MOST_EVENTS = 250_000
 _MOST_EXAMPLES, _EXAMPLES_PER_ORDER = 60_000, 40
-_FEWEST_TURNS = 8
-"""Lead times in the log. In a shorter one, the shop's state would only tell the date."""
-_FEWEST_RECENT = 30
-"""A busier shop's pace comes from half as many orders as are usually open."""
-_FAMILIAR = (0.05, 0.95)
-_MOST_TEMPO = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
     known: Vocabulary
-    recent: int
-    """How many orders give the shop's pace; or 0, to leave the shop out."""
+    pace: Pace | None
+    """Without it, the shop around the order is left out."""
 
     def __call__(self, history: History, moments: Moments) -> Matrix:
         own = progress(history, moments, self.known)
         columns = [own, clock(history, moments["time"])]
-        if self.recent:
-            columns.append(surroundings(history, own.with_columns(moments["time"]), self.recent))
+        if self.pace:
+            columns.append(surroundings(history, own.with_columns(moments["time"]), self.pace))
         codes = (
             pl.col(column).cast(pl.Enum(self.known.names[column]), strict=False).to_physical()
             for column in CATEGORIES
@@ -47,18 +42,10 @@ class Features:
         return np.where(np.isfinite(matrix), matrix, np.float32("nan"))
 
 
-@dataclass(frozen=True)
-class Tempo:
-    """Trees cannot extrapolate, so a pace outside the range that they know scales their hours."""
-
-    familiar: tuple[float, float] | None
-
-    def __call__(self, matrix: Matrix) -> Floats:
-        if self.familiar is None:
-            return np.ones((len(matrix), 1))
-        lead_times = matrix[:, -1:].astype(float) + 1
-        ratios = lead_times / lead_times.clip(*np.add(self.familiar, 1))
-        return np.nan_to_num(ratios, nan=1).clip(1 / _MOST_TEMPO, _MOST_TEMPO)
+@lru_cache(maxsize=1)
+def open_orders(features: Features, history: History) -> Matrix:
+    """Both tree models ask for it in turn."""
+    return features(history, present(history))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,26 +57,13 @@ class Examples:
     """To the finish, or else to now."""
     has_ended: Flags
 
-    @property
-    def tempo(self) -> Tempo:
-        lead_times = self.matrix[:, -1]
-        if not self.features.recent or np.isnan(lead_times).all():
-            return Tempo(None)
-        low, high = np.nanquantile(lead_times, _FAMILIAR).tolist()
-        return Tempo((low, high))
-
 
 @lru_cache(maxsize=1)
 def examples(history: History, seed: int) -> Examples:
     """Half are taken just after events, and half at any time, as a planner may ask at either."""
     random = np.random.default_rng(seed)
     orders = lessons(history)
-    spans = (orders["end"] - orders["released"]).to_numpy()
-    lead_time = spans.sum() / orders["finished"].count()
-    span = history.now - orders["released"].to_numpy().min()
-    recent = max(round(spans.sum() / span / 2), _FEWEST_RECENT)
-    features = Features(vocabulary(history), recent if span >= _FEWEST_TURNS * lead_time else 0)
-
+    features = Features(vocabulary(history), learn_pace(history))
     if (share := _MOST_EVENTS / max(history.events.height, 1)) < 1:
         orders = orders.filter(random.random(orders.height) < share + 10 / orders.height)
     count = min(_MOST_EXAMPLES, _EXAMPLES_PER_ORDER * orders.height) // 2

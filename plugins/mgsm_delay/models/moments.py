@@ -1,21 +1,14 @@
-"""The moments at which orders are looked at, to learn or to forecast."""
+"""The moments at which orders are looked at, to learn or to forecast.
 
-from typing import Protocol, runtime_checkable
+A model with ``predict_at`` forecasts many past moments at once, each from what was known at it.
+"""
 
 import polars as pl
 
 from mgsm_delay.history import History
-from mgsm_delay.models.protocol import Quantiles
 
 Moments = pl.DataFrame
 """``order``, ``time``, and how many of the order's events have been ``seen`` by then."""
-
-
-@runtime_checkable
-class Replaying(Protocol):
-    """A model that forecasts many past moments at once, each from what was known at it."""
-
-    def predict_at(self, history: History, moments: Moments) -> Quantiles: ...
 
 
 def present(history: History) -> Moments:

@@ -9,6 +9,7 @@ from mgsm_delay.history import History
 from mgsm_delay.models.kaplan_meier import Floats, surviving
 from mgsm_delay.models.moments import Moments, present
 from mgsm_delay.models.outcomes import lessons
+from mgsm_delay.models.pace import Pace, learn_pace, tempo
 from mgsm_delay.models.protocol import LEVELS, Quantiles
 
 FEWEST_FINISHED = 3
@@ -22,15 +23,17 @@ class Naive:
     lead_times: Floats
     hazard: Floats
     """Cumulative, and rising strictly, at each of the lead times."""
+    pace: Pace | None
 
     def predict(self, history: History) -> Quantiles:
         return self.predict_at(history, present(history))
 
     def predict_at(self, history: History, moments: Moments) -> Quantiles:
         orders = moments.join(history.orders, "order", "left", maintain_order="left")
-        ages = (orders["time"] - orders["released"]).clip(0).to_numpy()[:, None]
+        factors = tempo(self.pace, history, moments)
+        ages = (orders["time"] - orders["released"]).clip(0).to_numpy()[:, None] / factors
         reached = np.interp(ages, self.lead_times, self.hazard) - np.log1p(-LEVELS)
-        return np.maximum(np.interp(reached, self.hazard, self.lead_times) - ages, 0)
+        return factors * np.maximum(np.interp(reached, self.hazard, self.lead_times) - ages, 0)
 
 
 def learn(history: History, seed: int) -> Naive | None:
@@ -55,4 +58,4 @@ def learn(history: History, seed: int) -> Naive | None:
     seen = surviving(durations, has_ended, lead_times)
     seen *= broad(np.maximum(lead_times, longest)) / broad(longest)
     survival = (finished * seen + _DOUBT * broad(lead_times)) / (finished + _DOUBT)
-    return Naive(lead_times, -np.log(survival))
+    return Naive(lead_times, -np.log(survival), learn_pace(history))

@@ -1,10 +1,10 @@
 """Features of the shop around an order, from what happened strictly before each moment."""
 
-import numpy as np
 import polars as pl
 
 from mgsm_delay.history import History
 from mgsm_delay.models.outcomes import is_closing
+from mgsm_delay.models.pace import Pace, before, closings
 from mgsm_delay.shifts import FIRST_MONDAY, WEEK
 
 _WEEKS_IN_QUEUE = 4
@@ -20,11 +20,8 @@ def clock(history: History, times: pl.Series) -> pl.DataFrame:
     )
 
 
-def surroundings(history: History, states: pl.DataFrame, recent: int) -> pl.DataFrame:
-    """Load, queue, breakdowns and pace, for the states of `progress` with their ``time``.
-
-    The pace is the mean of so many ``recent`` durations. The last column is that of lead times.
-    """
+def surroundings(history: History, states: pl.DataFrame, pace: Pace) -> pl.DataFrame:
+    """Load, queue, breakdowns and pace, for the states of `progress` with their ``time``."""
     time, following = pl.col("time"), pl.col("following")
     closed = history.lines.group_by("order").agg(pl.col("closed").max())
     events = (
@@ -33,63 +30,37 @@ def surroundings(history: History, states: pl.DataFrame, recent: int) -> pl.Data
         .join(closed, "order", "left", maintain_order="left")
     )
     gone = pl.min_horizontal(following, "closed", time + _WEEKS_IN_QUEUE * WEEK)
-    stays = events.filter(~is_closing(history)).select("station", start=time, end=gone)
-    stays = stays.filter(pl.col("end") > pl.col("start"))
+    stays = events.filter(~is_closing(history), gone > time).select("station", start=time, end=gone)
     pauses = events.filter(following > time).select(
         "activity", time=following, hours=following - time
     )
-    closings = pl.concat(
-        [
-            events.filter(is_closing(history)).select("order", "time"),
-            closed.drop_nulls().select("order", time="closed"),
-        ]
-    )
-    closings = closings.group_by("order").agg(closing=time.min())
-    lead_times = closings.join(history.orders, "order").select(
-        time="closing", hours=pl.col("closing") - pl.col("released")
-    )
+    closing = closings(history)
     ways = (
         events.group_by("order", "activity")
-        .agg(time.first())
-        .join(closings, "order")
-        .filter(time <= pl.col("closing"))
-        .select("activity", time="closing", hours=pl.col("closing") - time)
+        .agg(reached=time.first())
+        .join(closing, "order")
+        .select("activity", "time", hours=time - pl.col("reached"))
+        .filter(pl.col("hours") >= 0)
     )
-
-    def pace(durations: pl.DataFrame, *by: str) -> pl.Series:
-        mean = pl.col("hours").rolling_mean(recent, min_samples=1)
-        return _before(durations.sort("time", "hours"), mean, states, list(by))
-
-    lead_time = pace(lead_times)
+    lead_time = pace.mean(closing, states)
     return pl.DataFrame(
         {
-            "load": _under_way(stays, states, []),
-            "queue": _under_way(stays, states, ["station"]),
-            "stations_down": _under_way(history.downtimes, states, []),
-            "is_down": _under_way(history.downtimes, states, ["station"]),
-            "pause_here": pace(pauses, "activity"),
-            "since_closing": states["time"] - _before(lead_times.sort("time"), time, states, []),
-            "left_by_age": lead_time - states["age"],
-            "left_by_activity": pace(ways, "activity") - states["stay"],
+            "load": _under_way(stays, states),
+            "queue": _under_way(stays, states, "station"),
+            "stations_down": _under_way(history.downtimes, states),
+            "is_down": _under_way(history.downtimes, states, "station"),
+            "pause_here": pace.mean(pauses, states, "activity"),
+            "since_closing": states["time"] - before(closing, time, states),
             "lead_time": lead_time,
+            "left_by_age": lead_time - states["age"],
+            "left_by_activity": pace.mean(ways, states, "activity") - states["stay"],
         }
     )
 
 
-def _under_way(spans: pl.DataFrame, states: pl.DataFrame, by: list[str]) -> pl.Series:
+def _under_way(spans: pl.DataFrame, states: pl.DataFrame, *by: str) -> pl.Series:
     def passed(edge: str) -> pl.Series:
         edges = spans.select(*by, time=edge).drop_nulls().sort("time")
-        count = pl.int_range(1, pl.len() + 1)
-        return _before(edges, count, states, by).fill_null(0)
+        return before(edges, pl.int_range(1, pl.len() + 1), states, *by).fill_null(0)
 
     return passed("start") - passed("end")
-
-
-def _before(rows: pl.DataFrame, value: pl.Expr, states: pl.DataFrame, by: list[str]) -> pl.Series:
-    """For each state, a running value at the last row before its time."""
-    rows = rows.select("time", *by, value=value.over(by) if by else value)
-    ordered = states.select("time", *by).with_row_index().sort("time")
-    found = ordered.join_asof(
-        rows, on="time", by=by or None, allow_exact_matches=False, check_sortedness=False
-    )
-    return found["value"].gather(np.argsort(found["index"].to_numpy()))

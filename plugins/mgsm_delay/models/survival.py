@@ -14,15 +14,14 @@ from scipy import sparse
 
 from mgsm_delay.history import History
 from mgsm_delay.models import trees
-from mgsm_delay.models.features import Examples, Features, Matrix, Tempo, examples
+from mgsm_delay.models.features import Examples, Matrix, examples
 from mgsm_delay.models.kaplan_meier import Floats, quantiles, surviving
-from mgsm_delay.models.moments import Moments, present
 from mgsm_delay.models.outcomes import lessons
 from mgsm_delay.models.protocol import LEVELS, Quantiles
 
 FEWEST_FINISHED = 10
 _TREES, _LEAVES = 60, 255
-_LEAF_EXAMPLES = 15
+_LEAF_EXAMPLES = 30
 _BINS = 64
 _DOUBT = 0.02
 """The weight of the whole shop's curve, which takes over where few like examples are left."""
@@ -31,22 +30,13 @@ _TAIL = np.geomspace(0.05, 8, 12)
 
 
 @dataclass(frozen=True, eq=False)
-class Survival:
-    features: Features
-    tempo: Tempo
+class Survival(trees.TreeModel):
     forest: lightgbm.Booster
     knots: Floats
     counts: Floats
     """For each leaf and bin, the shares of its examples that [finished in it, were at risk]."""
     overall: Floats
     """The same for all examples."""
-
-    def predict(self, history: History) -> Quantiles:
-        return self.predict_at(history, present(history))
-
-    def predict_at(self, history: History, moments: Moments) -> Quantiles:
-        matrix = self.features(history, moments)
-        return self.quantiles(matrix) * self.tempo(matrix)
 
     def quantiles(self, matrix: Matrix, levels: Floats = LEVELS) -> Quantiles:
         shares = _membership(self.forest, matrix) @ self.counts
@@ -66,19 +56,19 @@ def learn(history: History, seed: int) -> Survival | None:
         "min_data_in_leaf": _LEAF_EXAMPLES,
         "bagging_fraction": min(0.5, 15_000 / len(known.matrix)),
         "bagging_freq": 1,
-        "feature_fraction": 0.5,
-        "extra_trees": True,
+        "feature_fraction": 0.8,
+        "feature_fraction_bynode": 0.3,
     }
-    forest = trees.grow(known.matrix, _targets(known), None, _TREES, seed, settings)
+    forest = trees.grow(known.matrix, _targets(known), _TREES, seed, settings)
     knots, tallies, overall = _tallies(known)
     members = _membership(forest, known.matrix).T
     sizes = np.maximum(members.sum(axis=1), 1e-9)[:, None]
     counts = _at_risk((members @ tallies).toarray() / sizes)
-    return Survival(known.features, known.tempo, forest, knots, counts, overall)
+    return Survival(known.features, forest, knots, counts, overall)
 
 
 def _targets(known: Examples) -> Floats:
-    """The root of the remaining time; for an open order, its mean among those that lasted longer."""
+    """The root of the remaining time. An open order gets the mean of those that lasted longer."""
     times = np.unique(known.remaining)
     lasting = surviving(known.remaining, known.has_ended, times)
     areas = np.cumsum((lasting * np.diff(np.sqrt(times), append=np.sqrt(times[-1])))[::-1])[::-1]

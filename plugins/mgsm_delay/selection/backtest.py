@@ -68,7 +68,9 @@ def _schedule(history: History, orders: pl.DataFrame, seed: int) -> list[tuple[f
     for cut, end in pairwise(cuts):
         spent = orders["end"].clip(cut, end) - orders["released"].clip(cut, end)
         usually_open = max(spent.to_numpy().sum() / (end - cut), 1)
-        count = int(np.clip(_FORECASTS_PER_CUT / usually_open, _FEWEST_MOMENTS, _MOST_MOMENTS))
+        finishes = orders["finished"].is_between(cut, end).sum()
+        useful = min(_FORECASTS_PER_CUT / usually_open, 2 * finishes)
+        count = int(np.clip(useful, _FEWEST_MOMENTS, _MOST_MOMENTS))
         # Even steps could all fall on one weekday or hour.
         steps = np.arange(count) + np.append(0, random.random(count - 1))
         schedule.append((cut, (cut + (end - cut) * steps / count).tolist()))

@@ -1,13 +1,12 @@
 """A weighted mean of the models' quantiles, stretched until its intervals hold."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from mgsm_delay.models.kaplan_meier import surviving
 from mgsm_delay.models.protocol import LEVELS, P10, P50, P90, Quantiles
-from mgsm_delay.selection.candidates import BASELINE
 from mgsm_delay.selection.trials import GRAIN, Trials
 
 _VOTES = 10
@@ -31,32 +30,32 @@ class Blend:
         return np.asarray(np.maximum(np.exp(median + stretch * (logs - median)) - GRAIN, 0))
 
 
-def fit(trials: Trials, names: Collection[str]) -> Blend:
-    """The less the trials show, the nearer it stays to equal weights and no stretch."""
+def fit(trials: Trials, prior: Mapping[str, float]) -> Blend:
+    """The less the trials show, the nearer it stays to the prior weights and to no stretch."""
     trust = trials.evidence / (trials.evidence + _PRIOR_ORDERS)
-    favourites = [name for name in names if name != BASELINE] or list(names)
-    weights = {name: (name in favourites) / len(favourites) for name in names}
-    tried = [name for name in names if not np.isnan(trials.forecasts[name]).all()]
+    total = sum(prior.values())
+    weights = {name: prior[name] / total if total else 1 / len(prior) for name in prior}
+    tried = [name for name in prior if not np.isnan(trials.forecasts[name]).all()]
     if not (trust and tried):
         return Blend(_normalised(weights))
     is_made = ~np.isnan([trials.forecasts[name][:, P50] for name in tried])
     trials = trials.where(is_made.all(axis=0) if is_made.all(axis=0).any() else is_made[0])
     votes = _votes(trials, tried)
     weights = _normalised(
-        {name: trust * votes.get(name, 0) + (1 - trust) * weights[name] for name in names}
+        {name: trust * votes.get(name, 0) + (1 - trust) * weights[name] for name in prior}
     )
     lower, upper = _stretches(trials, _mean(trials.forecasts, weights))
     return Blend(weights, lower**trust, upper**trust)
 
 
-def replayed(trials: Trials, rivals: Collection[str]) -> Quantiles:
+def replayed(trials: Trials, prior: Mapping[str, float]) -> Quantiles:
     """The blend's own forecasts: at each moment it is fitted on what was known by then."""
     blended = np.full((trials.cases.height, len(LEVELS)), np.nan)
     for moment in trials.cases["time"].unique():
         is_then = (trials.cases["time"] == moment).to_numpy()
         made = trials.where(is_then).forecasts
-        if names := [name for name in rivals if not np.isnan(made[name]).any()]:
-            blended[is_then] = fit(trials.until(moment), names)(made)
+        if present := {name: prior[name] for name in prior if not np.isnan(made[name]).any()}:
+            blended[is_then] = fit(trials.until(moment), present)(made)
     return blended
 
 

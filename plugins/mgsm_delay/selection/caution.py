@@ -7,7 +7,7 @@ from mgsm_delay.history import History
 from mgsm_delay.models.outcomes import lessons, outcomes
 from mgsm_delay.models.protocol import LEVELS, P50, P90, Quantiles
 
-ENOUGH_FINISHED = 20
+_ENOUGH_FINISHED = 30
 _WIDEST = 2.5
 """P90 over P50, and P50 over P10, while no order has finished."""
 _ODDS = LEVELS / (1 - LEVELS)
@@ -15,9 +15,13 @@ _OVERDUE = 1.5
 """Times the longest lead time of a finished order."""
 
 
-def widened(forecasts: Quantiles, history: History, finished: int) -> Quantiles:
-    """``finished`` is the number of orders that the models have learned from to their end."""
-    doubt = max(1 - finished / ENOUGH_FINISHED, 0)
+def doubt_in(history: History) -> float:
+    """1 while no order has finished, and 0 once enough have."""
+    return max(1 - lessons(history)["finished"].count() / _ENOUGH_FINISHED, 0)
+
+
+def widened(forecasts: Quantiles, history: History, doubt: float) -> Quantiles:
+    """``doubt`` is that in the history which the models learned from."""
     least = forecasts[:, [P50]] * _WIDEST ** (doubt * np.log(_ODDS) / np.log(_ODDS[P90]))
     # What has lasted beyond all experience may well last as long again.
     lasting = _unexplained(history).fill_null(0).to_numpy()[:, None] * _ODDS / 3
@@ -28,8 +32,8 @@ def widened(forecasts: Quantiles, history: History, finished: int) -> Quantiles:
 
 def warnings(history: History) -> list[str]:
     notes = []
-    orders = lessons(history)
-    if (finished := orders["finished"].count()) < ENOUGH_FINISHED:
+    if doubt_in(history):
+        finished = lessons(history)["finished"].count()
         notes.append(
             f"Only {finished} of the orders have finished, so the intervals are kept wide."
         )

@@ -8,7 +8,6 @@ import polars as pl
 import mgsm
 from mgsm_delay.history import History
 from mgsm_delay.models.naive import FEWEST_FINISHED
-from mgsm_delay.models.outcomes import lessons
 from mgsm_delay.models.protocol import LEVELS, Model, Quantiles
 from mgsm_delay.selection import blending, caution
 from mgsm_delay.selection.backtest import backtest, learned
@@ -20,6 +19,8 @@ SCORES = pl.Schema(
     {"model": pl.String, "forecasts": pl.Int64}
     | dict.fromkeys(["mae", "bias", "coverage", "weight"], pl.Float64)
 )
+_TELLING = 20
+_MANY_OPEN = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +28,7 @@ class Forecaster:
     models: dict[str, Model]
     """Those with a weight, and the roll-out wherever it can be trained."""
     blend: blending.Blend
-    finished: int
-    """How many of the orders that it learned from were finished."""
+    doubt: float
     scores: pl.DataFrame
     """`SCORES`, in hours, for each model and last for the blend. Null where nothing was tested."""
     notes: list[str]
@@ -41,7 +41,7 @@ class Forecaster:
         if history.open_orders.is_empty():
             return np.empty((0, len(LEVELS)))
         forecasts = {name: self.models[name].predict(history) for name in self.weights}
-        return caution.widened(self.blend(forecasts), history, self.finished)
+        return caution.widened(self.blend(forecasts), history, self.doubt)
 
 
 def train(history: History, seed: int = 0, only: str | None = None) -> Forecaster:
@@ -56,34 +56,46 @@ def train(history: History, seed: int = 0, only: str | None = None) -> Forecaste
     )
     wanted = {name: rivals[name] for name in rivals if name not in dropped}
     models = learned(history, wanted | {ROLL_OUT: CANDIDATES[ROLL_OUT]}, seed)
-    finished = lessons(history)["finished"].count()
     if not (names := [name for name in wanted if name in models]):
         raise _refusal(history, only)
-    blend = blending.fit(trials, names)
-    notes = caution.warnings(history)
-    if trials.evidence < caution.ENOUGH_FINISHED:
-        notes.append(
-            f"The backtest could follow only {trials.evidence} of the orders to their finish,"
-            " so it says little of the errors to expect."
-        )
-    notes += [f"The backtest dropped {name} early, as far worse than the best." for name in dropped]
+    # With enough history, the baseline has only the weight that it earns.
+    doubt = caution.doubt_in(history)
+    prior = {name: doubt**0.5 if name == BASELINE else 1 for name in rivals}
+    blend = blending.fit(trials, {name: prior[name] for name in names})
     return Forecaster(
         {name: models[name] for name in models if name in (*blend.weights, ROLL_OUT)},
         blend,
-        finished,
-        _scores(trials, list(rivals), blend.weights),
-        notes,
+        doubt,
+        _scores(trials, prior, blend.weights),
+        caution.warnings(history) + _remarks(trials, dropped),
     )
 
 
-def _scores(trials: Trials, rivals: list[str], weights: dict[str, float]) -> pl.DataFrame:
+def _scores(trials: Trials, prior: dict[str, float], weights: dict[str, float]) -> pl.DataFrame:
     rows = [
         (name, *trials.score(made), weights.get(name, 0.0))
         for name, made in trials.forecasts.items()
         if name in (BASELINE, *weights) or not np.isnan(made).all()
     ]
-    rows.append((BLEND, *trials.score(blending.replayed(trials, rivals)), 1.0))
+    rows.append((BLEND, *trials.score(blending.replayed(trials, prior)), 1.0))
     return pl.DataFrame(rows, SCORES, orient="row")
+
+
+def _remarks(trials: Trials, dropped: list[str]) -> list[str]:
+    notes = []
+    if trials.evidence < _TELLING:
+        notes.append(
+            f"The backtest could follow only {trials.evidence} of the orders to their finish,"
+            " so it says little of the errors to expect."
+        )
+    elif (share := 1 - trials.has_ended.mean()) > _MANY_OPEN:
+        notes.append(
+            f"In {share:.0%} of the backtest's forecasts the order is still open. Their errors"
+            " count only as far as they are known, so the true errors are larger."
+        )
+    if dropped:
+        notes.append(f"The backtest dropped {' and '.join(dropped)} early, as far behind the best.")
+    return notes
 
 
 def _refusal(history: History, only: str | None) -> mgsm.InputError:
