@@ -167,7 +167,7 @@ def test_the_candidate_beats_a_constant_on_later_orders(brief, design):
     moments = whole.orders["released"].to_numpy()[whole.orders.height * 2 // 3 :] + 20
     model = asru.learn(whole.until(moments[0]), 0)
     forecasts, actual = [], []
-    for moment in moments[:: len(moments) // 5] + [0, 60, 20, 90, 40]:
+    for moment in moments[:: len(moments) // 5] + np.array([0, 60, 20, 90, 40]):
         history = whole.until(moment)
         quantiles = model.predict(history)
         assert quantiles.shape == (history.open_orders.height, len(LEVELS))

@@ -20,6 +20,8 @@ STEPS = 500
 _RATE, _L2 = 0.005, 1e-4
 _STATE_WEIGHT = 0.1
 """At full scale, the paper's hundreds of features let the network recognise each past order."""
+_WIDEST = 30
+"""No quantile is more times the median."""
 _BLOCKS, _HELD_OUT = 20, [3, 8, 13, 18]
 """The orders in these blocks of time do not train the network, but set its intervals' width."""
 
@@ -44,7 +46,7 @@ class Forecaster:
         features, _, rough = _features(snapshots, self.workload)
         quantiles = self.narrow(torch.from_numpy(self.scaling(features)), rough, snapshots.samples)
         median = quantiles[:, [P50]]
-        return np.asarray(median * (quantiles / median) ** self.widening)
+        return np.asarray(median * ((quantiles / median) ** self.widening).clip(0, _WIDEST))
 
     @torch.no_grad()
     def narrow(self, inputs: Tensor, rough: Tensor, rows: Rows) -> Quantiles:
