@@ -20,13 +20,14 @@ from mgsm_delay.finishing import CLOSERS, Finish
 from mgsm_delay.history import ROUTINGS, History
 from mgsm_delay.models.moments import after_each
 from mgsm_delay.models.outcomes import outcomes
-from mgsm_delay.models.protocol import LEVELS, P10, P50, P90
+from mgsm_delay.models.protocol import P10, P50, P90
 from mgsm_delay.selection import train
 from mgsm_delay.selection.trials import Trials
 from mgsm_delay.shifts import Calendar
 from mgsm_delay.simulation.generating import JobShop, simulation
 
 DAY = 24
+CONTESTANTS = "mgsm", "Mean", "Plain boosting"
 # The file, and the best published mean absolute error.
 TICKET_LOGS = {"helpdesk": ("Helpdesk.xes.gz", 4.80), "bpic12": ("BPI_Challenge_2012.xes.gz", 5.49)}
 TWO_SHIFTS = Calendar([(DAY * day + 6.0, DAY * day + 22.0) for day in range(5)])
@@ -76,15 +77,21 @@ def peers(past: History, asked: pl.DataFrame, seed: int) -> dict[str, np.ndarray
     }
 
 
-def days_off(forecasts: np.ndarray, truths: np.ndarray) -> str:
-    return f"{abs(forecasts - truths).mean() / DAY:.2f}"
+def views(table: pl.DataFrame, history: History) -> dict[str, pl.DataFrame]:
+    """No last event can lie after the log's, which no model is told."""
+    within = pl.col(CONTESTANTS).clip(upper_bound=history.now - pl.col("time"))
+    return {"as made": table, "cut off at the log's end": table.with_columns(within)}
+
+
+def errors(table: pl.DataFrame) -> list[str]:
+    return [f"{(table[name] - table['left']).abs().mean() / DAY:.2f}" for name in CONTESTANTS]
 
 
 def covered(quantiles: np.ndarray, truths: np.ndarray) -> np.ndarray:
     return (quantiles[:, P10] <= truths) & (truths <= quantiles[:, P90])
 
 
-def tickets(name: str, validation: bool, seed: int) -> None:
+def tickets(name: str, validation: bool, fits: int, seed: int) -> None:
     file, published = TICKET_LOGS[name]
     started = time.perf_counter()
     history = read(file)
@@ -99,22 +106,30 @@ def tickets(name: str, validation: bool, seed: int) -> None:
     asked = prefixes(history).join(cases, "order", "semi", maintain_order="left")
     asked = asked.filter(pl.col("seen") >= 2, pl.col("seen") < pl.col("length"))
 
-    past = history.until(np.nextafter(cases["first"][0], 0))
-    forecaster, moments = train(past, seed), asked.select("order", "seen", "time")
-    quantiles = forecaster.blend(
-        {each: forecaster.models[each].predict_at(history, moments) for each in forecaster.weights}
+    # With several fits, each learns anew from all that is known when its share of the cases begins.
+    shares = list(cases.iter_slices(-(-cases.height // fits)))
+    pasts = [history.until(np.nextafter(share["first"][0], 0)) for share in shares]
+    parts = [asked.join(share, "order", "semi", maintain_order="left") for share in shares]
+    quantiles = np.concatenate(
+        [replay(history, *each, seed) for each in zip(pasts, parts, strict=True)]
     )
     seconds = time.perf_counter() - started
 
-    truths, others = asked["left"].to_numpy(), peers(past, asked, seed)
-    columns = "Prefixes", "mgsm", *others, "Published (quoted)", "Coverage", "Time"
-    heading(f"{name}: mean absolute error in days", *columns)
-    row(
-        asked.height,
-        *(days_off(each, truths) for each in (quantiles[:, P50], *others.values())),
-        "" if validation else f"{published:.2f}",
-        f"{covered(quantiles, truths).mean():.0%}",
-        f"{seconds:.0f} s",
+    others = [pl.DataFrame(peers(*each, seed)) for each in zip(pasts, parts, strict=True)]
+    table = pl.concat(parts).hstack(pl.concat(others)).with_columns(mgsm=quantiles[:, P50])
+    heading(f"{name}: mean absolute error in days", "Forecasts", "Prefixes", *CONTESTANTS)
+    for title, frame in views(table, history).items():
+        row(title, frame.height, *errors(frame))
+    share = covered(quantiles, table["left"].to_numpy()).mean()
+    print(
+        f"\nCoverage {share:.1%}, in {seconds:.0f} s. Quoted, for the test: {published:.2f} days."
+    )
+
+
+def replay(history: History, past: History, asked: pl.DataFrame, seed: int) -> np.ndarray:
+    forecaster, moments = train(past, seed), asked.select("order", "seen", "time")
+    return forecaster.blend(
+        {name: forecaster.models[name].predict_at(history, moments) for name in forecaster.weights}
     )
 
 
@@ -139,23 +154,18 @@ def production(cuts: list[int], seed: int) -> None:
                 forecasts.fill_null(0), is_finished=forecasts.is_null(), **peers(past, asked, seed)
             )
         )
-    names = "mgsm", "Mean", "Plain boosting"
-    table = pl.concat(results)
-    # No last event can lie after the log's, which no model is told.
-    within = table.with_columns(pl.col(names).clip(upper_bound=history.now - pl.col("time")))
-    for title, frame in ("as forecast", table), ("forecasts cut off at the log's end", within):
-        columns = "Cut", "Events", "Called finished", *names, "mgsm's bias"
-        heading(f"Production, {title}: mean absolute error in days", *columns)
+    for title, frame in views(pl.concat(results), history).items():
+        columns = "Cut", "Events", "Called finished", *CONTESTANTS, "mgsm's bias"
+        heading(f"Production, forecasts {title}: mean absolute error in days", *columns)
         for label, part in *((day, frame.filter(cut=day)) for day in cuts), ("All", frame):
-            errors = (days_off(part[name].to_numpy(), part["left"].to_numpy()) for name in names)
             bias = (part["mgsm"] - part["left"]).mean() / DAY
-            row(label, part.height, part["is_finished"].sum(), *errors, f"{bias:+.1f}")
+            row(label, part.height, part["is_finished"].sum(), *errors(part), f"{bias:+.1f}")
     print("\nQuoted: mean 14.5, boosting 14.5, LSTM 14.7, survival forest 12.4. Target: 11.")
 
 
-def mornings(history: History, cuts: list[int], seed: int) -> tuple[int, float]:
+def mornings(cuts: list[int], seed: int) -> None:
     """Trains anew at each cut and forecasts its open orders, as a planner would."""
-    cases, made = [], []
+    history, cases, made = read("Production_Data.csv"), [], []
     for day in cuts:
         known = history.until(history.events["time"][0] + day * DAY + 7)
         made.append(train(known, seed).predict(known))
@@ -164,7 +174,8 @@ def mornings(history: History, cuts: list[int], seed: int) -> tuple[int, float]:
     trials = Trials(truths, {"blend": np.concatenate(made)}, history.now)
     trials = trials.where(~truths["is_stalled"].to_numpy())
     count, _, _, share = trials.score(trials.forecasts["blend"])
-    return count, share
+    heading("Production, the open orders on some mornings", "Forecasts", "Coverage")
+    row(count, f"{share:.1%}")
 
 
 def bare(history: History) -> History:
@@ -178,43 +189,48 @@ def bare(history: History) -> History:
     )
 
 
-def coverage(validation: bool, seed: int) -> None:
-    heading("Coverage of P10 to P90 (target: 72 to 88%)", "Log", "Forecasts", "Coverage")
-    cuts = [20, 25, 62, 67] if validation else [30, 35, 40, 45, 50, 55, 60]
-    count, share = mornings(read("Production_Data.csv"), cuts, seed)
-    row("Production", count, f"{share:.0%}")
-    for name, design, view in (
-        ("Simulated job shop", JobShop(down_at_end=0), replace),
-        ("The same in two shifts", JobShop(down_at_end=0, calendar=TWO_SHIFTS), replace),
-        ("The same without routings or stations", JobShop(down_at_end=0), bare),
-    ):
-        quantiles, truths = [np.empty((0, len(LEVELS)))], []
-        for shop_seed in range(100, 106) if validation else range(200, 212):
-            shop = simulation(shop_seed, design)
-            known = view(shop.history)
-            quantiles.append(train(known, seed).predict(known))
-            finishes = shop.whole.orders.join(known.open_orders, "order", "semi").sort("order")
-            truths.append(finishes["finished"].to_numpy() - known.now)
-        hits = covered(np.concatenate(quantiles), np.concatenate(truths))
-        row(name, len(hits), f"{hits.mean():.0%}")
+SHOPS = {
+    "job-shop": (JobShop(down_at_end=0), replace),
+    "two-shifts": (JobShop(down_at_end=0, calendar=TWO_SHIFTS), replace),
+    "no-stations": (JobShop(down_at_end=0), bare),
+}
+
+
+def simulated(name: str, validation: bool, seed: int) -> None:
+    design, view = SHOPS[name]
+    made, truths = [], []
+    for shop_seed in range(100, 106) if validation else range(200, 210):
+        shop = simulation(shop_seed, design)
+        known = view(shop.history)
+        made.append(train(known, seed).predict(known))
+        finishes = shop.whole.orders.join(known.open_orders, "order", "semi").sort("order")
+        truths.append(finishes["finished"].to_numpy() - known.now)
+    quantiles, hours = np.concatenate(made), np.concatenate(truths)
+    heading(f"Simulated shops, {name}", "Forecasts", "Coverage", "Mean absolute error")
+    error = abs(quantiles[:, P50] - hours).mean()
+    row(len(hours), f"{covered(quantiles, hours).mean():.0%}", f"{error:.1f} h")
 
 
 def main() -> None:
-    parts = [*TICKET_LOGS, "production", "coverage"]
+    parts = [*TICKET_LOGS, "production", "mornings", *SHOPS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=parts, help=", ".join(parts))
     parser.add_argument("--validation", action="store_true", help="keep off the test data")
     parser.add_argument("--cuts", type=int, nargs="+", help="days of the Production log")
+    parser.add_argument("--fits", type=int, default=1, help="how often to train on a ticket log")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     for part in options.parts:
         if part == "production":
             cuts = [20, 60] if options.validation else [30, 40, 50]
             production(options.cuts or cuts, options.seed)
-        elif part == "coverage":
-            coverage(options.validation, options.seed)
+        elif part == "mornings":
+            cuts = [20, 25, 62, 67] if options.validation else list(range(30, 61, 5))
+            mornings(options.cuts or cuts, options.seed)
+        elif part in SHOPS:
+            simulated(part, options.validation, options.seed)
         else:
-            tickets(part, options.validation, options.seed)
+            tickets(part, options.validation, options.fits, options.seed)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from mgsm_delay.models.features import Features
 from mgsm_delay.models.kaplan_meier import surviving
 from mgsm_delay.models.moments import after_each, present
 from mgsm_delay.models.outcomes import outcomes
-from mgsm_delay.models.pace import Pace
+from mgsm_delay.models.pace import Pace, closings, tempo
 from mgsm_delay.models.progress import progress, vocabulary
 from mgsm_delay.models.protocol import P50
 from mgsm_delay.simulation.generating import JobShop, Tasks, simulate
@@ -86,6 +86,20 @@ def test_forecasts_follow_a_pace_that_the_model_never_saw(module):
     model = module.learn(past, 0)
     before = model.predict(with_order(past, "X", past.now))[-1, P50]
     assert 0.3 < model.predict(known)[-1, P50] / before < 0.65
+
+
+def test_a_slower_shop_stretches_the_forecasts_but_a_clean_up_of_old_orders_does_not():
+    pace = Pace(30, (80, 130))
+    slow = line(400, slowness=2.5).until(START + 2000)
+    assert tempo(pace, slow, present(slow)).min() > 1.5
+
+    is_short = (np.arange(400) < 200) & (np.arange(400) % 5 == 0)
+    usual = line(400, packed=np.where(is_short, 0, 1)).until(START + 2000)
+    events = usual.events.filter(~((pl.col("activity") == "Pack") & (pl.col("quantity") == 0)))
+    closed = pl.when(pl.Series(is_short[: usual.lines.height])).then(usual.now - 1)
+    tidied = replace(usual, events=events, lines=usual.lines.with_columns(closed=closed))
+    assert pace.mean(closings(tidied), present(tidied)).min() > 500
+    assert tempo(pace, tidied, present(tidied)).max() == 1
 
 
 @pytest.mark.parametrize("design", [JobShop(orders=60), Tasks(count=3, pieces=16)])

@@ -49,9 +49,21 @@ def tempo(pace: Pace | None, history: History, states: pl.DataFrame) -> Floats:
     """A column of factors on the hours, since no model can extrapolate to an unfamiliar pace."""
     if pace is None:
         return np.ones((states.height, 1))
-    lead_times = pace.mean(closings(history), states).to_numpy()[:, None] + 1
-    ratios = lead_times / lead_times.clip(*np.add(pace.familiar, 1))
-    return np.asarray(np.nan_to_num(ratios, nan=1).clip(1 / _MOST_TEMPO, _MOST_TEMPO))
+    low, high = pace.familiar
+    lead_times = pace.mean(closings(history), states).to_numpy()
+    # Closing old orders in bulk gives long lead times too, but it empties the shop.
+    lead_times = np.minimum(lead_times, _backlog(history, states, pace.recent).clip(high))
+    ratios = (lead_times + 1) / (lead_times.clip(low, high) + 1)
+    return np.asarray(np.nan_to_num(ratios, nan=1).clip(1 / _MOST_TEMPO, _MOST_TEMPO))[:, None]
+
+
+def _backlog(history: History, states: pl.DataFrame, recent: int) -> Floats:
+    """The hours that the orders in the shop would take at the recent rate, by Little's law."""
+    times, ends = states["time"].to_numpy(), closings(history)["time"].to_numpy()
+    releases = history.orders["released"].sort().to_numpy()
+    closed = ends.searchsorted(times)
+    since = np.append(np.full(recent, np.nan), ends)[closed]
+    return np.asarray((releases.searchsorted(times) - closed) * (times - since) / recent)
 
 
 @lru_cache(maxsize=1)

@@ -68,7 +68,7 @@ def _schedule(history: History, orders: pl.DataFrame, seed: int) -> list[tuple[f
     for cut, end in pairwise(cuts):
         spent = orders["end"].clip(cut, end) - orders["released"].clip(cut, end)
         usually_open = max(spent.to_numpy().sum() / (end - cut), 1)
-        finishes = orders["finished"].is_between(cut, end).sum()
+        finishes = orders.filter(pl.col("finished").is_between(cut, end)).height
         useful = min(_FORECASTS_PER_CUT / usually_open, 2 * finishes)
         count = int(np.clip(useful, _FEWEST_MOMENTS, _MOST_MOMENTS))
         # Even steps could all fall on one weekday or hour.

@@ -39,7 +39,8 @@ def fit(trials: Trials, prior: Mapping[str, float]) -> Blend:
     if not (trust and tried):
         return Blend(_normalised(weights))
     is_made = ~np.isnan([trials.forecasts[name][:, P50] for name in tried])
-    trials = trials.where(is_made.all(axis=0) if is_made.all(axis=0).any() else is_made[0])
+    by_all = np.logical_and.reduce(is_made)
+    trials = trials.where(by_all if by_all.any() else is_made[0])
     votes = _votes(trials, tried)
     weights = _normalised(
         {name: trust * votes.get(name, 0) + (1 - trust) * weights[name] for name in prior}

@@ -17,7 +17,7 @@ _OVERDUE = 1.5
 
 def doubt_in(history: History) -> float:
     """1 while no order has finished, and 0 once enough have."""
-    return max(1 - lessons(history)["finished"].count() / _ENOUGH_FINISHED, 0)
+    return max(1 - int(lessons(history)["finished"].count()) / _ENOUGH_FINISHED, 0)
 
 
 def widened(forecasts: Quantiles, history: History, doubt: float) -> Quantiles:

@@ -53,7 +53,7 @@ class Trials:
     def errors(self, forecasts: Quantiles) -> Quantiles:
         """With forecast and truth both cut off at now, which keeps the scores proper."""
         watched = self.now - self.cases["time"].to_numpy()
-        return np.minimum(forecasts, watched[:, None]) - self.remaining[:, None]
+        return np.asarray(np.minimum(forecasts, watched[:, None]) - self.remaining[:, None])
 
     def losses(self, forecasts: Quantiles) -> Floats:
         """Each case's pinball loss."""
