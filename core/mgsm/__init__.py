@@ -1,11 +1,12 @@
 """mgsm: one graph of what a plant knows about its parts. Start at `KnowledgeBase`.
 
-Plugins import from here, from `mgsm.terms`, `mgsm.namespaces`, `mgsm.tables` and `mgsm.cli`.
+Plugins import from here, from `mgsm.terms`, `mgsm.namespaces`, `mgsm.tables`, `mgsm.figures`
+and `mgsm.cli`.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
+from mgsm.deferring import deferred
 from mgsm.errors import (
     InconsistencyError,
     InputError,
@@ -36,6 +37,16 @@ if TYPE_CHECKING:
     from mgsm.knowledge_base import KnowledgeBase
     from mgsm.rules.builtins import BuiltIn
     from mgsm.store.manifest import Source
+else:
+    __getattr__ = deferred(
+        __name__,
+        {
+            "commits.transaction": ["Report"],
+            "knowledge_base": ["KnowledgeBase"],
+            "rules.builtins": ["BuiltIn"],
+            "store.manifest": ["Source"],
+        },
+    )
 
 __all__ = [
     "TABLE_SUFFIXES",
@@ -61,20 +72,6 @@ __all__ = [
     "Source",
     "StoreError",
     "Vocabulary",
+    "deferred",
     "hookimpl",
 ]
-
-# These pull in polars, which `mgsm --help` and the loading of a plugin do without.
-_DEFERRED = {
-    "KnowledgeBase": "mgsm.knowledge_base",
-    "BuiltIn": "mgsm.rules.builtins",
-    "Report": "mgsm.commits.transaction",
-    "Source": "mgsm.store.manifest",
-}
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        if name not in _DEFERRED:
-            raise AttributeError(f"module 'mgsm' has no attribute {name!r}")
-        return getattr(import_module(_DEFERRED[name]), name)

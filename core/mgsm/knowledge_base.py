@@ -74,13 +74,15 @@ class KnowledgeBase:
         sheet: str | None = None,
         decimal_mark: Literal["point", "comma"] | None = None,
         date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+        prefer: str | None = None,
     ) -> Report:
         """Add files and folders, with all that follows from them, in one commit.
 
         A file that is there already is replaced. If some files are bad, the good ones land, and
         `PartlyAddedError` is raised with the report. One bad file on its own raises its own error.
 
-        ``columns`` gives the headers of roles that a table calls by unusual names.
+        ``columns`` gives the headers of roles that a table calls by unusual names. Where a
+        table could be of several kinds, ``prefer`` names the plugin whose kind it is likely to be.
         """
         from mgsm.commits import operations
         from mgsm.commits.intake import now
@@ -90,7 +92,7 @@ class KnowledgeBase:
         given |= {f"{COLUMN_OPTION}{role}": header for role, header in (columns or {}).items()}
         options = {name: value for name, value in given.items() if value is not None}
         report = operations.add(
-            self._workspace, [Path(path).expanduser() for path in paths], kind, options
+            self._workspace, [Path(path).expanduser() for path in paths], kind, options, prefer
         )
         if len(report.failures) == 1 and not report.added and not report.unchanged:
             raise report.failures[0]

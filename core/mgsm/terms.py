@@ -7,7 +7,7 @@ from values and values from terms, so that a user's text always stays text.
 
 import io
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime
 from decimal import Decimal
 from typing import BinaryIO
@@ -76,8 +76,9 @@ def run(name: str) -> str:
     return source(f"run:{name}")
 
 
-def texts(values: pl.Expr) -> pl.Expr:
+def texts(values: pl.Expr | str) -> pl.Expr:
     """String literals from a column of text."""
+    values = pl.col(values) if isinstance(values, str) else values
     escaped = values.str.replace_many(list(_ESCAPES), list(_ESCAPES.values()))
     return pl.concat_str(pl.lit('"'), escaped, pl.lit('"'))
 
@@ -85,6 +86,20 @@ def texts(values: pl.Expr) -> pl.Expr:
 def typed(lexical_forms: pl.Expr, datatype: str) -> pl.Expr:
     """Literals of one datatype from a column of numbers, booleans or dates."""
     return pl.concat_str(pl.lit('"'), lexical_forms.cast(pl.String), pl.lit(f'"^^{datatype}'))
+
+
+def doubles(values: pl.Expr | str) -> pl.Expr:
+    return typed(pl.col(values) if isinstance(values, str) else values, XSD.double)
+
+
+def facts(
+    rows: pl.DataFrame, subject: pl.Expr, objects: Mapping[str, pl.Expr | str]
+) -> Iterator[pl.LazyFrame]:
+    """For each row and predicate a fact, unless a term is null. A text is one term for all rows."""
+    for predicate, object in objects.items():
+        value = pl.lit(object) if isinstance(object, str) else object
+        named = rows.lazy().select(subject=subject, predicate=pl.lit(predicate), object=value)
+        yield named.drop_nulls()
 
 
 def lexical_forms(terms: pl.Expr) -> pl.Expr:
@@ -97,15 +112,15 @@ def lexical_forms(terms: pl.Expr) -> pl.Expr:
     )
 
 
-def write_ntriples(facts: pl.DataFrame, file: BinaryIO) -> None:
+def write_ntriples(rows: pl.DataFrame, file: BinaryIO) -> None:
     """A frame of facts as N-Triples, or as N-Quads if it has a ``graph`` column."""
-    facts.write_csv(
+    rows.write_csv(
         file, include_header=False, separator=" ", line_terminator=" .\n", quote_style="never"
     )
 
 
-def as_ntriples(facts: pl.DataFrame) -> bytes:
-    write_ntriples(facts, buffer := io.BytesIO())
+def as_ntriples(rows: pl.DataFrame) -> bytes:
+    write_ntriples(rows, buffer := io.BytesIO())
     return buffer.getvalue()
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,24 +16,16 @@ if TYPE_CHECKING:
 
     from mgsm_delay.forecasting import Outlook, backtest, predict, what_if
     from mgsm_delay.loading import load_history
+else:
+    __getattr__ = mgsm.deferred(
+        __name__,
+        {"forecasting": ["Outlook", "backtest", "predict", "what_if"], "loading": ["load_history"]},
+    )
 
 __all__ = ["Outlook", "backtest", "load_history", "predict", "what_if", "write_example"]
 
 _HERE = Path(__file__).parent
 _KNOWLEDGE = _HERE / "knowledge"
-
-# Loading a plugin must load neither polars nor torch, so these are imported when first used.
-_DEFERRED = {
-    **dict.fromkeys(["Outlook", "backtest", "predict", "what_if"], "forecasting"),
-    "load_history": "loading",
-}
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        if name not in _DEFERRED:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_DEFERRED[name]}"), name)
 
 
 def write_example(folder: Path) -> list[Path]:

@@ -11,11 +11,11 @@ import click
 
 import mgsm.cli
 import mgsm_delay
+from mgsm_delay.namespaces import PLUGIN
 
 if TYPE_CHECKING:
     import polars as pl
 
-_READING = ("kind", "columns", "sheet", "decimal_mark", "date_order")
 
 _plot_option = click.option(
     "--plot",
@@ -36,7 +36,6 @@ def delay() -> None:
 def _answers(command: Callable[..., mgsm_delay.Outlook]) -> Callable[..., None]:
     """The arguments that the commands share, the adding of their files and their output."""
 
-    @click.argument("files", nargs=-1, type=click.Path(path_type=Path))
     @click.option("--at", metavar="TIME", help="Use nothing later.  [default: the last event]")
     @click.option(
         "--finished-by",
@@ -45,18 +44,12 @@ def _answers(command: Callable[..., mgsm_delay.Outlook]) -> Callable[..., None]:
         help="The activity that finishes an order. Repeatable.  [default: inferred]",
     )
     @click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True)
-    @mgsm.cli.table_options
     @mgsm.cli.prints_table
-    @mgsm.cli.with_knowledge_base
+    @mgsm.cli.adds_its_files(PLUGIN)
     @wraps(command)
     def run(
         kb: mgsm.KnowledgeBase, files: tuple[Path, ...], plot: Path | None = None, **options: Any
     ) -> pl.DataFrame:
-        reading = {name: options.pop(name) for name in _READING}
-        if files:
-            mgsm.cli.add_files(kb, files, **reading)
-            # A forecast from what is left would look right, and be wrong.
-            mgsm.cli.stop_if_failed()
         outlook = command(kb, files, **options)
         for note in outlook.notes:
             mgsm.cli.warn(note)

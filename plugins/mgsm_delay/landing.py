@@ -7,11 +7,12 @@ import polars as pl
 import mgsm
 from mgsm import terms
 from mgsm.namespaces import PROV, RDF, RDFS
+from mgsm.terms import doubles, facts, texts
 from mgsm_delay.ledger_facts import PREDICATES_OF
 from mgsm_delay.loading import Loaded
 from mgsm_delay.namespaces import PLUGIN, SHOP, node
 from mgsm_delay.situations import Situations
-from mgsm_delay.spelling import Spelling, facts, number, text
+from mgsm_delay.spelling import Spelling
 
 STATE_RUN, FORECAST_RUN = "delay-state", "delay-forecast"
 
@@ -24,13 +25,13 @@ def state_run(loaded: Loaded, now: Situations, parameters: Mapping[str, str]) ->
     about = {
         RDF.type: SHOP.Situation,
         SHOP.order: order,
-        SHOP.piece: text("piece"),
+        SHOP.piece: texts("piece"),
         SHOP.station: pl.col("station_node"),
         SHOP.start: spelling.time("since"),
-        SHOP.limit: number("limit"),
-        SHOP.buffered: number("holds"),
-        SHOP.bufferSize: number("size"),
-        **{p: number(pl.when(place=place).then("hours")) for place, p in hours.items()},
+        SHOP.limit: doubles("limit"),
+        SHOP.buffered: doubles("holds"),
+        SHOP.bufferSize: doubles("size"),
+        **{p: doubles(pl.when(place=place).then("hours")) for place, p in hours.items()},
     }
     frames = [
         *facts(orders, order, {SHOP.finished: spelling.time("finished")}),
@@ -72,18 +73,18 @@ def forecast_run(
         RDF.type: SHOP.Forecast,
         PROV.wasDerivedFrom: terms.run(FORECAST_RUN),
         SHOP.madeAt: spelling.time(pl.lit(loaded.history.now)),
-        SHOP.remainingP10: number("remaining_p10"),
-        SHOP.remainingP50: number("remaining_p50"),
-        SHOP.remainingP90: number("remaining_p90"),
+        SHOP.remainingP10: doubles("remaining_p10"),
+        SHOP.remainingP50: doubles("remaining_p50"),
+        SHOP.remainingP90: doubles("remaining_p90"),
         SHOP.expectedFinish: spelling.time("finish"),
-        SHOP.delayHours: number("delay"),
-        SHOP.chanceOfBeingLate: number("p_late"),
+        SHOP.delayHours: doubles("delay"),
+        SHOP.chanceOfBeingLate: doubles("p_late"),
         SHOP.mainCause: pl.col("node"),
         SHOP.bottleneck: pl.col("station_node"),
     }
     worst = now.effects.group_by("situation").agg(pl.col("delay").max())
     delays = anomalous.join(nodes, "situation").join(worst, "situation", "left")
-    caused = number(pl.col("delay").fill_null(0).round(1))
+    caused = doubles(pl.col("delay").fill_null(0).round(1))
     frames = [
         *facts(rows, pl.col("order_node"), {SHOP.forecast: forecast}),
         *facts(rows, forecast, about),

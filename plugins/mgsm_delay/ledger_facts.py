@@ -7,11 +7,12 @@ import polars as pl
 import mgsm
 from mgsm import terms
 from mgsm.namespaces import MGSM, RDF, RDFS, XSD
+from mgsm.terms import doubles, facts, texts
 from mgsm_delay import stays
 from mgsm_delay.history import History
 from mgsm_delay.namespaces import SHOP
 from mgsm_delay.shop import Shop, downtimes_in
-from mgsm_delay.spelling import Spelling, facts, number, text
+from mgsm_delay.spelling import Spelling
 
 PREDICATES_OF = {
     "queue": (SHOP.queueHours, SHOP.queueLimit),
@@ -36,7 +37,7 @@ def ledger_facts(exports: Sequence[mgsm.Export]) -> Iterator[pl.DataFrame | pl.L
     named = (shop.events, history.routings)
     stations = pl.concat(frame["station"] for frame in named).drop_nulls().unique().sort()
     rows, station = spelling.with_nodes(stations.to_frame()), pl.col("station_node")
-    yield from facts(rows, station, {RDF.type: SHOP.Station, RDFS.label: text("station")})
+    yield from facts(rows, station, {RDF.type: SHOP.Station, RDFS.label: texts("station")})
     yield from _operations(history, spelling, past, stays.norms(past, stations))
 
 
@@ -51,8 +52,8 @@ def _orders(spelling: Spelling) -> Iterator[pl.LazyFrame]:
         order,
         {
             RDF.type: SHOP.Order,
-            RDFS.label: text("order"),
-            SHOP.quantity: number("quantity"),
+            RDFS.label: texts("order"),
+            SHOP.quantity: doubles("quantity"),
             SHOP.released: spelling.time(pl.col("released") + spelling.offset),
             SHOP.due: spelling.time(pl.col("due") + spelling.offset),
         },
@@ -64,7 +65,7 @@ def _orders(spelling: Spelling) -> Iterator[pl.LazyFrame]:
     about = {
         RDF.type: SHOP.OrderLine,
         SHOP.part: pl.col("part_node"),
-        SHOP.quantity: number("quantity"),
+        SHOP.quantity: doubles("quantity"),
     }
     yield from facts(lines, pl.col("line"), about)
 
@@ -80,9 +81,9 @@ def _routings(history: History, spelling: Spelling) -> Iterator[pl.LazyFrame]:
         {
             RDF.type: SHOP.RoutingStep,
             SHOP.position: terms.typed(pl.col("position"), XSD.integer),
-            SHOP.activity: text("activity"),
+            SHOP.activity: texts("activity"),
             SHOP.station: pl.col("station_node"),
-            SHOP.hoursPerPiece: number("hours"),
+            SHOP.hoursPerPiece: doubles("hours"),
         },
     )
 
@@ -111,21 +112,21 @@ def _operations(
         {
             RDF.type: SHOP.Operation,
             SHOP.order: pl.col("order_node"),
-            SHOP.piece: text("piece"),
-            SHOP.activity: text("activity"),
+            SHOP.piece: texts("piece"),
+            SHOP.activity: texts("activity"),
             SHOP.station: pl.col("station_node"),
             SHOP.start: spelling.time("started"),
             SHOP.end: spelling.time("ended"),
-            SHOP.quantity: number("quantity"),
-            SHOP.rejected: number(pl.col("rejected").replace(0, None)),
+            SHOP.quantity: doubles("quantity"),
+            SHOP.rejected: doubles(pl.col("rejected").replace(0, None)),
         },
     )
     waits = past.filter(pl.col("hours") > 0).join(nodes, "operation")
     norms = spelling.with_nodes(norms)
     for place, (hours, limit) in PREDICATES_OF.items():
-        yield from facts(waits.filter(place=place), node, {hours: number("hours")})
+        yield from facts(waits.filter(place=place), node, {hours: doubles("hours")})
         yield from facts(
-            norms.filter(place=place), pl.col("station_node"), {limit: number("limit")}
+            norms.filter(place=place), pl.col("station_node"), {limit: doubles("limit")}
         )
 
     downtimes = spelling.with_nodes(downtimes_in(shop.events).join(nodes, "operation"))
@@ -138,6 +139,6 @@ def _operations(
             SHOP.station: pl.col("station_node"),
             SHOP.start: spelling.time(start),
             SHOP.end: spelling.time(end),
-            SHOP.downHours: number((end.fill_null(history.now) - start).round(2)),
+            SHOP.downHours: doubles((end.fill_null(history.now) - start).round(2)),
         },
     )

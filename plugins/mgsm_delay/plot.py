@@ -5,10 +5,9 @@ from pathlib import Path
 
 import polars as pl
 
-import mgsm
+from mgsm.figures import drawing
 
 _MOST_ORDERS = 50
-_FORMATS = (".png", ".svg", ".pdf")
 _VERDICTS = {
     "likely late": ("#c0392b", pl.col("p_late") > 0.5),
     "at risk": ("#e69f00", pl.col("p_late").is_between(0.1, 0.5)),
@@ -19,20 +18,11 @@ _VERDICTS = {
 
 def plot(forecasts: pl.DataFrame, at: datetime, path: Path) -> None:
     """The first orders of the table, each as a bar from P10 to P90 with a dot at P50."""
-    if path.suffix.lower() not in _FORMATS:
-        raise mgsm.InputError(
-            "no picture has this suffix", file=path, remedy="Use .png, .svg or .pdf."
-        )
-    import matplotlib as mpl
     from matplotlib.dates import ConciseDateFormatter
-    from matplotlib.figure import Figure
 
     at = at.replace(tzinfo=None)
     shown = forecasts.head(_MOST_ORDERS).with_row_index("row")
-    # Names are the user's text, in which a dollar sign starts no formula.
-    with mpl.rc_context({"text.parse_math": False, "font.size": 9, "svg.fonttype": "none"}):
-        figure = Figure(figsize=(10, 1.8 + 0.22 * shown.height), layout="constrained")
-        axes = figure.subplots()
+    with drawing(path, 10, 1.8 + 0.22 * shown.height) as axes:
         for verdict, (colour, applies) in _VERDICTS.items():
             if (orders := shown.filter(applies)).height:
                 ends = (
@@ -43,20 +33,23 @@ def plot(forecasts: pl.DataFrame, at: datetime, path: Path) -> None:
         if (dated := shown.drop_nulls("due")).height:
             axes.plot(dated["due"], dated["row"], "k|", ms=10, mew=2, label="due")
         axes.plot([at, at], [-1, shown.height], color="grey", linewidth=1, label="now")
+        # Names are the user's text, in which a dollar sign starts no formula.
         labels = pl.concat_str("order", "part", separator="  ", ignore_nulls=True).str.head(40)
-        axes.set_yticks(shown["row"], shown.select(labels).to_series())
+        axes.set_yticks(shown["row"], shown.select(labels).to_series(), parse_math=False)
         if "cause" in shown.columns:
             causes = pl.concat_str("station", "cause", separator=": ", ignore_nulls=True)
             right = axes.secondary_yaxis("right")
-            right.set_yticks(shown["row"], shown.select(causes.str.head(48)).to_series(), size=8)
+            right.set_yticks(
+                shown["row"],
+                shown.select(causes.str.head(48)).to_series(),
+                size=8,
+                parse_math=False,
+            )
             right.tick_params(length=0)
         axes.set_ylim(shown.height - 0.3, -0.7)
         axes.xaxis.set_major_formatter(ConciseDateFormatter(axes.xaxis.get_major_locator()))
-        axes.grid(color="#e6e6e6")
-        axes.set_axisbelow(True)
         count = f"{shown.height} of " * (shown.height < forecasts.height) + f"{forecasts.height:,}"
         axes.set_title(
             f"{count} open orders at {at:%Y-%m-%d %H:%M}: finish from P10 to P90", loc="left"
         )
-        figure.legend(loc="outside lower center", ncols=6, frameon=False)
-        figure.savefig(path, dpi=130)
+        axes.figure.legend(loc="outside lower center", ncols=6, frameon=False)

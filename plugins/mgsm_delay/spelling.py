@@ -1,6 +1,6 @@
 """Columns of a shop's frames as terms and facts."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import polars as pl
@@ -9,30 +9,6 @@ from mgsm import terms
 from mgsm.namespaces import XSD
 from mgsm_delay.namespaces import node
 from mgsm_delay.shop import Shop
-
-
-def facts(
-    rows: pl.DataFrame, subject: pl.Expr, objects: Mapping[str, pl.Expr | str]
-) -> Iterator[pl.LazyFrame]:
-    """For each row and predicate a fact, unless its object is null. A text is one term for all."""
-    for predicate, object in objects.items():
-        yield (
-            rows.lazy()
-            .select(
-                subject=subject,
-                predicate=pl.lit(predicate),
-                object=pl.lit(object) if isinstance(object, str) else object,
-            )
-            .drop_nulls()
-        )
-
-
-def number(values: pl.Expr | str) -> pl.Expr:
-    return terms.typed(pl.col(values) if isinstance(values, str) else values, XSD.double)
-
-
-def text(name: str) -> pl.Expr:
-    return terms.texts(pl.col(name))
 
 
 @dataclass(frozen=True)

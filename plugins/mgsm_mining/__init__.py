@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +17,17 @@ if TYPE_CHECKING:
     from mgsm_mining.paper.mining import mine_path
     from mgsm_mining.review import accept, export_rules, list_rules, reject
     from mgsm_mining.suggestions.suggesting import Suggester, suggest
+else:
+    __getattr__ = mgsm.deferred(
+        __name__,
+        {
+            "landing": ["MinedRule"],
+            "mining": ["Mined", "mine"],
+            "paper.mining": ["mine_path"],
+            "review": ["accept", "export_rules", "list_rules", "reject"],
+            "suggestions.suggesting": ["Suggester", "suggest"],
+        },
+    )
 
 __all__ = [
     "Mined",
@@ -33,22 +43,6 @@ __all__ = [
 ]
 
 _KNOWLEDGE = Path(__file__).parent / "knowledge"
-
-# Loading a plugin must load neither polars nor torch, so these are imported when first used.
-_DEFERRED = {
-    "MinedRule": "landing",
-    **dict.fromkeys(["Mined", "mine"], "mining"),
-    **dict.fromkeys(["accept", "export_rules", "list_rules", "reject"], "review"),
-    "mine_path": "paper.mining",
-    **dict.fromkeys(["Suggester", "suggest"], "suggestions.suggesting"),
-}
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        if name not in _DEFERRED:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_DEFERRED[name]}"), name)
 
 
 @mgsm.hookimpl

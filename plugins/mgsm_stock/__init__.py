@@ -1,1 +1,101 @@
 """Spare-part stock: the levels to hold, and what to order today."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import mgsm
+from mgsm_stock.namespaces import PLUGIN, PREFIXES
+
+if TYPE_CHECKING:
+    import click
+    import polars as pl
+
+    from mgsm_stock.backtesting import Backtest, backtest
+    from mgsm_stock.planning import Plan, load_assortment, plan
+    from mgsm_stock.store import Goal
+else:
+    __getattr__ = mgsm.deferred(
+        __name__,
+        {
+            "backtesting": ["Backtest", "backtest"],
+            "planning": ["Plan", "load_assortment", "plan"],
+            "store": ["Goal"],
+        },
+    )
+
+__all__ = ["Backtest", "Goal", "Plan", "backtest", "load_assortment", "plan", "write_example"]
+
+_HERE = Path(__file__).parent
+
+
+def write_example(folder: Path) -> list[Path]:
+    """Writes simulated demand for spare parts, with prices, lead times and stock, as CSV."""
+    from mgsm_stock import example
+
+    return example.write(folder)
+
+
+def _merge(exports: Sequence[mgsm.Export], notes: list[str]) -> Iterable[pl.LazyFrame]:
+    from mgsm_stock.landing import ledger_facts
+
+    return ledger_facts(exports)
+
+
+LEDGER = mgsm.Ledger("store", _merge)
+
+
+def _read(kind: str, document: mgsm.Document) -> Iterable[pl.DataFrame]:
+    from mgsm_stock.reading import documents
+
+    documents.read(kind, document)
+    return ()
+
+
+def _likeness(kind: str, document: mgsm.Document) -> float:
+    from mgsm_stock.reading import documents
+
+    return documents.likeness(kind, document)
+
+
+@mgsm.hookimpl
+def mgsm_vocabularies() -> list[mgsm.Vocabulary]:
+    files = [_HERE / "knowledge" / name for name in ("stock.ttl", "stock.swrl")]
+    return [mgsm.Vocabulary(PLUGIN, PREFIXES, files, on_demand=True)]
+
+
+@mgsm.hookimpl
+def mgsm_readers() -> list[mgsm.Reader]:
+    return [
+        mgsm.Reader(
+            kind,
+            mgsm.TABLE_SUFFIXES,
+            partial(_read, kind),
+            likeness=partial(_likeness, kind),
+            ledger=LEDGER,
+        )
+        for kind in ("open-orders", "stock", "demand")
+    ]
+
+
+@mgsm.hookimpl
+def mgsm_queries() -> list[Path]:
+    return sorted((_HERE / "queries").glob("*.rq"))
+
+
+@mgsm.hookimpl
+def mgsm_commands() -> list[click.Command]:
+    from mgsm_stock.commands import stock
+
+    return [stock]
+
+
+@mgsm.hookimpl
+def mgsm_examples() -> list[mgsm.Example]:
+    def commands(kb: mgsm.KnowledgeBase, folder: Path) -> list[list[str]]:
+        return [["stock", "backtest", "--holdout", "12"], ["stock", "plan"]]
+
+    return [mgsm.Example("Simulated demand for spare parts", write_example, commands=commands)]

@@ -60,7 +60,9 @@ def estimate(demand: Floats) -> Estimates:
         last_size=_smoothed(demand, occurs, 1),
         peak=_before(np.maximum.accumulate(demand, axis=0)),
         sba=sba,
-        sba_error=_smoothed((demand - sba[:-1]) ** 2, is_sold & (count[:-1] > 0), CROSTON_SMOOTHING),
+        sba_error=_smoothed(
+            (demand - sba[:-1]) ** 2, is_sold & (count[:-1] > 0), CROSTON_SMOOTHING
+        ),
     )
 
 

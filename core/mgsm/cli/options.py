@@ -1,5 +1,7 @@
 """``--kb``, which may stand before or after a command's name."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -8,11 +10,12 @@ from typing import Any, TypeVar
 import click
 
 import mgsm
-from mgsm.cli.reporting import warn
+from mgsm.cli.reporting import FAILED, add_files, warn
 
 Returned = TypeVar("Returned")
 
 FOLDER = "mgsm.folder"
+_READING = ("kind", "columns", "sheet", "decimal_mark", "date_order")
 
 
 def _remember(context: click.Context, _: click.Parameter, folder: Path | None) -> None:
@@ -60,6 +63,30 @@ def table_options(command: Callable[..., Returned]) -> Callable[..., Returned]:
     for option in reversed(options):
         command = option(command)
     return command
+
+
+def adds_its_files(plugin: str) -> Callable[[Callable[..., Returned]], Callable[..., Returned]]:
+    """Gives a command FILES, `table_options` and `with_knowledge_base`, and adds the files first.
+
+    If one is bad the command does not run, since an answer from the rest would look right.
+    """
+
+    def decorate(command: Callable[..., Returned]) -> Callable[..., Returned]:
+        @click.argument("files", nargs=-1, type=click.Path(path_type=Path))
+        @table_options
+        @with_knowledge_base
+        @wraps(command)
+        def run(kb: mgsm.KnowledgeBase, files: tuple[Path, ...], **options: Any) -> Returned:
+            reading = {name: options.pop(name) for name in _READING}
+            if files:
+                add_files(kb, files, prefer=plugin, **reading)
+            if (context := click.get_current_context()).meta.get(FAILED):
+                context.exit(1)
+            return command(kb, files, **options)
+
+        return run
+
+    return decorate
 
 
 def with_knowledge_base(command: Callable[..., Returned]) -> Callable[..., Returned]:

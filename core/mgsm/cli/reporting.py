@@ -33,12 +33,6 @@ def fail(error: MgsmError | None = None) -> None:
     click.get_current_context().meta[FAILED] = True
 
 
-def stop_if_failed() -> None:
-    context = click.get_current_context()
-    if context.meta.get(FAILED):
-        context.exit(1)
-
-
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -91,6 +91,11 @@ def show(table: pl.DataFrame, format: str, output: Path | None) -> None:
         emit(as_text(table, width).encode(), output)
 
 
+def write_table(table: pl.DataFrame, output: Path) -> None:
+    """A second table of a command, in the format of its file's suffix or else as CSV."""
+    show(table, format_of(None, output, FORMATS) or "csv", output)
+
+
 def as_json(rows: list[dict[str, Any]]) -> bytes:
     return f"{json.dumps(rows, ensure_ascii=False, indent=1, default=str)}\n".encode()
 

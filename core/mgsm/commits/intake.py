@@ -21,6 +21,10 @@ RECORDS = "records/"
 """What the names of a source's files begin with, if they hold records for a ledger."""
 
 
+_PREFERENCE = 1.25
+"""A little more than one column."""
+
+
 class UnknownKindError(InputError):
     """Every reader of a file's suffix has declined it."""
 
@@ -53,7 +57,9 @@ def files_in(
     return readable, others
 
 
-def reader_for(document: Document, kind: str | None, registry: Registry) -> Contribution[Reader]:
+def reader_for(
+    document: Document, kind: str | None, registry: Registry, preferred: str | None = None
+) -> Contribution[Reader]:
     name, readers = document.path.name.lower(), registry.readers()
     # A later plugin's reader takes precedence, so that a user can replace one of ours.
     candidates = [
@@ -63,7 +69,7 @@ def reader_for(document: Document, kind: str | None, registry: Registry) -> Cont
     ]
     if candidates and (kind or not candidates[0].item.likeness):
         return candidates[0]
-    likenesses = [_likeness(reader, document) for reader in candidates]
+    likenesses = [_likeness(reader, document, preferred) for reader in candidates]
     if any(likenesses):
         return candidates[likenesses.index(max(likenesses))]
     kinds = ", ".join(sorted(reader.item.kind for reader in candidates or readers))
@@ -76,9 +82,10 @@ def reader_for(document: Document, kind: str | None, registry: Registry) -> Cont
     raise InputError(problem, file=document.path, remedy=f"Say what it is with --as: {kinds}.")
 
 
-def _likeness(reader: Contribution[Reader], document: Document) -> float:
+def _likeness(reader: Contribution[Reader], document: Document, preferred: str | None) -> float:
     with _blaming(reader.plugin, document.path):
-        return reader.item.likeness(document) if reader.item.likeness else 0
+        likeness = reader.item.likeness(document) if reader.item.likeness else 0
+    return likeness and likeness + _PREFERENCE * (reader.plugin == preferred)
 
 
 def read_file(
@@ -88,6 +95,7 @@ def read_file(
     workspace: Workspace,
     known: Source | None,
     added: str,
+    preferred: str | None = None,
 ) -> Arrival | Source:
     """A file's facts, or the ``known`` source if reading it again would give the same.
 
@@ -95,7 +103,8 @@ def read_file(
     """
     registry = workspace.registry
     if known:
-        kind, options = kind or known.kind, {**known.options, **options}
+        kind = kind or (known.kind if preferred in (None, known.plugin) else None)
+        options = {**known.options, **options}
     try:
         content = path.read_bytes()
     except OSError as error:
@@ -103,7 +112,7 @@ def read_file(
             str(error.strerror).lower(), file=path, remedy="Check the path and its permissions."
         ) from None
     document = _document(path, content, registry, options)
-    reader = reader_for(document, kind, registry)
+    reader = reader_for(document, kind, registry, preferred)
     version = registry.versions[reader.plugin]
     reading = document.sha256, reader.item.kind, version, options
     if known and (known.sha256, known.kind, known.version, known.options) == reading:

@@ -19,12 +19,17 @@ _FILES_AT_ONCE = min((os.cpu_count() or 1) + 1, 4)
 
 
 def add(
-    workspace: Workspace, paths: Iterable[Path], kind: str | None, options: Mapping[str, str]
+    workspace: Workspace,
+    paths: Iterable[Path],
+    kind: str | None,
+    options: Mapping[str, str],
+    preferred: str | None,
 ) -> Report:
     """Commit the files that can be read and whose rules can run. The others are the failures."""
     report = Report()
     paths = list(paths)
-    arrivals = _read(workspace, _expand(workspace, paths, kind, report), kind, options, report)
+    files = _expand(workspace, paths, kind, report)
+    arrivals = _read(workspace, files, kind, options, report, preferred)
     if arrivals or report.unchanged:
         _pass_over_strangers(report, {path.resolve() for path in paths})
     arrivals += _imported(workspace, arrivals, report)
@@ -178,13 +183,14 @@ def _read(
     kind: str | None,
     options: Mapping[str, str],
     report: Report,
+    preferred: str | None = None,
 ) -> list[Arrival]:
     known, added = workspace.folder.manifest().sources, now()
     workspace.registry.readers(), workspace.registry.prefixes()  # Ask the hooks before threads do.
 
     def read(path: Path) -> Arrival | Source | MgsmError:
         try:
-            return read_file(path, kind, options, workspace, known.get(str(path)), added)
+            return read_file(path, kind, options, workspace, known.get(str(path)), added, preferred)
         except MgsmError as error:
             return error
 

@@ -145,7 +145,7 @@ class Run:
 
     name: str
     plugin: str
-    facts: Sequence[pl.DataFrame] = ()
+    facts: Sequence[pl.DataFrame | pl.LazyFrame] = ()
     rules: Sequence[Rule] = ()
     parameters: Mapping[str, str] = field(default_factory=dict)
     files: Mapping[str, bytes] = field(default_factory=dict)

@@ -1,8 +1,19 @@
 """Users' tables, as CSV or workbooks: one reader for every plugin."""
 
-from mgsm.tables.documents import likeness, table_of
+from mgsm.tables.documents import likeness, numbers_in, table_of, times_in
 from mgsm.tables.reading import Table, read_table
-from mgsm.tables.roles import Conventions, Role
+from mgsm.tables.roles import PART, Conventions, Role
 from mgsm.tables.sheets import Sheet
 
-__all__ = ["Conventions", "Role", "Sheet", "Table", "likeness", "read_table", "table_of"]
+__all__ = [
+    "PART",
+    "Conventions",
+    "Role",
+    "Sheet",
+    "Table",
+    "likeness",
+    "numbers_in",
+    "read_table",
+    "table_of",
+    "times_in",
+]

@@ -15,6 +15,8 @@ class Column:
     texts: pl.Series
     """Null where the cell is empty."""
     notes: list[str]
+    headers: pl.Series | None = None
+    """Each cell's, where several columns are read as one."""
 
     def note(self, assumption: str) -> None:
         self.notes.append(f"column {self.header!r}: {assumption}")
@@ -23,8 +25,9 @@ class Column:
         """Stop at the first faulty cell, if there is one."""
         if faulty.any():
             first = faulty.arg_true()[0]
+            header = self.header if self.headers is None else self.headers[first]
             raise InputError(
-                f"{self.texts[first]!r} in column {self.header!r} {problem}",
+                f"{self.texts[first]!r} in column {header!r} {problem}",
                 line=self.lines[first],
                 remedy=remedy,
             )

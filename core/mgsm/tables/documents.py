@@ -1,24 +1,52 @@
 """Tables among the files that are added. What the user said of one is in its options."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
 from mgsm.plugins.contributions import COLUMN_OPTION, Document
 from mgsm.tables import headers
-from mgsm.tables.reading import Table, table_in
+from mgsm.tables.columns import Column
+from mgsm.tables.reading import Table, plain, table_in, typed_numbers
 from mgsm.tables.roles import Conventions, Role
 from mgsm.tables.sheets import Sheet
+from mgsm.tables.times import read_times
 
 
 def table_of(
     document: Document, roles: Sequence[Role], sheets: Sequence[Sheet] | None = None
 ) -> Table:
     """The table in a document, or in some ``sheets`` of it. Its notes become the document's."""
-    given: dict[str, Any] = {f.name: document.options.get(f.name) for f in fields(Conventions)}
-    table = table_in(sheets or document.sheets, roles, _columns(document), Conventions(**given))
+    table = table_in(sheets or document.sheets, roles, _columns(document), _conventions(document))
     document.notes.extend(table.notes)
     return table
+
+
+def numbers_in(
+    document: Document, rows: Sheet, headers: Mapping[int, str], ignoring: str | None = None
+) -> NDArray[np.float64]:
+    """Columns that share their conventions, by their positions. NaN stands for an empty cell.
+
+    ``ignoring`` is a pattern for what may stand beside a number, such as a unit.
+    """
+    by_row = np.arange(len(rows) * len(headers)).reshape(len(headers), -1).T.ravel()
+    texts, stored = (pl.concat(map(read, headers))[by_row] for read in (rows.column, rows.numbers))
+    texts = texts.str.replace(ignoring, "") if ignoring else texts
+    names = pl.Series(list(headers.values()))
+    lines = rows.lines[by_row % max(len(rows), 1)]
+    column = Column(names[0], lines, texts, document.notes, names[by_row // max(len(rows), 1)])
+    numbers = typed_numbers(plain(column), stored, _conventions(document))
+    return numbers.to_numpy().reshape(len(rows), len(headers))
+
+
+def times_in(document: Document, header: str, texts: pl.Series, lines: pl.Series) -> pl.Series:
+    """Cells that were read as text, and have turned out to be times."""
+    column = plain(Column(header, lines, texts, document.notes))
+    return read_times(column, _conventions(document).date_order)[0]
 
 
 def likeness(
@@ -26,6 +54,11 @@ def likeness(
 ) -> float:
     """For `mgsm.Reader.likeness`: about as many as the roles that the document has."""
     return headers.likeness(sheets or document.sheets, roles, _columns(document))
+
+
+def _conventions(document: Document) -> Conventions:
+    given: dict[str, Any] = {f.name: document.options.get(f.name) for f in fields(Conventions)}
+    return Conventions(**given)
 
 
 def _columns(document: Document) -> dict[str, str]:

@@ -102,16 +102,16 @@ def table_in(
         if role.kind == "text":
             values[role.name] = column.texts
         elif role.kind == "time":
-            column = _whole_moments(_plain(column), position, header, body)
+            column = _whole_moments(plain(column), position, header, body)
             values[role.name], offset = read_times(column, conventions.date_order)
             offsets |= {} if offset is None else {role.name: offset}
         else:
-            numbers = _numbers(_plain(column), body.numbers(position), conventions)
+            numbers = typed_numbers(plain(column), body.numbers(position), conventions)
             values[role.name] = whole(column, numbers) if role.kind == "integer" else numbers
     return Table(pl.DataFrame({**values, "line": body.lines}), tuple(notes), offsets, header)
 
 
-def _plain(column: Column) -> Column:
+def plain(column: Column) -> Column:
     """Full-width digits become plain ones, and words for "no value" become empty cells."""
     texts = column.texts.str.normalize("NFKC")
     if (unknown := texts.str.to_lowercase().is_in(_NO_VALUE).fill_null(False)).any():
@@ -138,7 +138,7 @@ def _are_times_of_day(texts: pl.Series) -> bool:
     return texts.count() > 0 and texts.str.contains(r"(?i)^\d\d?:\d\d[\d:.,]* ?([AP]M)?$").all()
 
 
-def _numbers(column: Column, stored: pl.Series, conventions: Conventions) -> pl.Series:
+def typed_numbers(column: Column, stored: pl.Series, conventions: Conventions) -> pl.Series:
     """A workbook's own numbers have no decimal mark to be in doubt about."""
     written = replace(column, texts=column.texts.set(stored.is_not_null(), None))
     return stored.zip_with(stored.is_not_null(), read_numbers(written, conventions.decimal_mark))

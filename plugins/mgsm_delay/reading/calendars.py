@@ -7,8 +7,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from mgsm import Document, InputError
-from mgsm.tables import Role, Sheet, table_of
-from mgsm_delay.reading.cells import column_as_times
+from mgsm.tables import Role, Sheet, table_of, times_in
 
 _WEEKDAYS = (
     "mo|mon|monday|montag|一|1",
@@ -28,8 +27,9 @@ def read_calendar(document: Document, roles: Sequence[Role], sheets: Sequence[Sh
     """``start`` and ``end`` are hours from the day's midnight, and null on a day off."""
     table = table_of(document, roles, sheets)
     table.refuse(pl.col("day").is_null(), "the day is missing", "Write it on every row.")
-    is_date = pl.col("day").str.contains(r"\d\d")
-    dates = {line: time for time, line in column_as_times(table, document, "day", is_date).rows()}
+    dated = table.rows.filter(pl.col("day").str.contains(r"\d\d"))
+    times = times_in(document, table.headers["day"], dated["day"], dated["line"])
+    dates = dict(zip(dated["line"], times, strict=True))
     shifts: list[tuple[object, ...]] = []
     for day, start, end, line in table.rows.iter_rows():
         try:

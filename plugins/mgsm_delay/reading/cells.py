@@ -1,12 +1,11 @@
 """Columns that several of the shop's tables have."""
 
 import re
-from dataclasses import replace
 
 import polars as pl
 
 from mgsm import Document, InputError
-from mgsm.tables import Role, Table, table_of
+from mgsm.tables import Table, times_in
 from mgsm_delay.reading import words
 
 _UNITS = {
@@ -49,18 +48,7 @@ def closing_times(table: Table, document: Document) -> pl.Series | None:
     """The column ``finished``, if it holds dates."""
     if not table.rows["finished"].str.contains(r"\d\D*\d\D*\d").any():
         return None
-    times = column_as_times(table, document, "finished", pl.lit(True))
-    return table.rows.join(times, "line", "left", maintain_order="left")["time"]
-
-
-def column_as_times(table: Table, document: Document, role: str, rows: pl.Expr) -> pl.DataFrame:
-    """The ``time`` and the ``line`` of some rows, from a column that was read as text."""
-    lines = [table.header.line, *table.rows.filter(rows)["line"]]
-    options = {key: value for key, value in document.options.items() if ":" not in key}
-    quietly = replace(document, options=options, notes=[])
-    sheet = table.header.sheet.where(pl.col("line").is_in(lines))
-    found = table_of(quietly, [Role(table.headers[role], kind="time")], [sheet]).rows
-    return found.select(time=pl.first(), line="line")
+    return times_in(document, table.headers["finished"], table.rows["finished"], table.rows["line"])
 
 
 def in_hours(table: Table, role: str) -> pl.Expr:

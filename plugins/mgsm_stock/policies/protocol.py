@@ -15,7 +15,7 @@ rounded: a row for each period, today's last, from no demand but that of earlier
 
 class Policy(Protocol):
     def __call__(self, parts: Assortment, since: int) -> Levels:
-        """For the periods from ``since`` on. The history may be longer than what it learned from."""
+        """For the periods from ``since`` on. The history may be longer than it learned from."""
 
 
 Learner = Callable[[Assortment, float | None, int], Policy | None]

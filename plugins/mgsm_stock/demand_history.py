@@ -1,0 +1,128 @@
+"""Demand from several exports as one matrix. The newest wins for each part and period."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+import mgsm
+from mgsm_stock.estimates import Floats
+from mgsm_stock.periods import Grain, day_number
+
+_DAILY = Grain("day")
+_MOST_CELLS = 50_000_000
+_SLACK = 0.15
+"""Transactions may miss this share of a period at either end of a file, as over a weekend."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """One file's, or several's together."""
+
+    grain: Grain
+    periods: pl.Series
+    parts: pl.Series
+    demand: pl.DataFrame
+    """``part``, ``period`` and ``quantity``, with no row for a blank."""
+    is_sparse: bool
+    """Whether a blank is a zero wherever it stands."""
+    label: str
+
+
+def table_of(export: mgsm.Export, records: dict[str, pl.DataFrame]) -> Table:
+    periods, demand = records["periods"], records["demand"]
+    grain = Grain(*periods.select("unit", "is_dated").row(0))
+    demand = demand.group_by("part", "period").agg(pl.col("quantity").sum())
+    place = pl.col("period").replace_strict(periods["period"], range(periods.height))
+    gaps = (
+        demand.with_columns(place)
+        .group_by("part")
+        .agg(pl.col("period").max() - pl.col("period").min() + 1 > pl.len())
+    )
+    is_sparse = grain == _DAILY or (gaps["period"].any() and not (demand["quantity"] == 0).any())
+    parts = records["terms"]["part"]
+    return Table(grain, periods["period"], parts, demand, is_sparse, export.source.label)
+
+
+def in_one_grain(tables: Sequence[Table], unit: str | None, notes: list[str]) -> list[Table]:
+    """Oldest first. Transactions are summed by the periods of the other tables, or by month."""
+    fixed = {table.grain: table.label for table in tables if table.grain != _DAILY}
+    daily = [table for table in tables if table.grain == _DAILY]
+    grain = next(iter(fixed), Grain(unit or "month"))
+    if len(fixed) > 1 or (daily and not grain.is_dated) or unit not in (None, grain.unit):
+        found = ", ".join(sorted({f"{table.label} in {table.grain}" for table in tables}))
+        wanted = f"{unit}s" if unit else "one kind of period"
+        raise mgsm.InputError(
+            f"the demand does not all come in {wanted}: {found}",
+            remedy="Name the files of one kind, or remove the others.",
+        )
+    tables = [table for table in tables if table.grain != _DAILY]
+    if daily:
+        tables.append(_summed(combined(daily), grain, notes))
+    return sorted(tables, key=_end)
+
+
+def combined(tables: Sequence[Table]) -> Table:
+    *older, newest = sorted(tables, key=_end)
+    demand, seen = newest.demand, [newest]
+    for table in reversed(older):
+        rows = table.demand.join(demand, ["part", "period"], "anti")
+        for newer in seen:
+            if newer.is_sparse and newer.periods[0] <= table.periods[-1]:
+                is_known = pl.col("period").is_in(newer.periods.implode())
+                rows = rows.filter(~(is_known & pl.col("part").is_in(newer.parts.implode())))
+        demand = pl.concat([demand, rows])
+        seen.append(table)
+    periods = pl.concat(table.periods for table in tables).unique().sort()
+    parts = pl.concat(table.parts for table in tables).unique(maintain_order=True)
+    is_sparse = any(table.is_sparse for table in tables)
+    return Table(newest.grain, periods, parts, demand, is_sparse, newest.label)
+
+
+def as_matrix(table: Table, parts: pl.Series) -> Floats:
+    """By period and part. Only blanks before a part's first entry and after its last are NaN."""
+    if len(parts) * len(table.periods) > _MOST_CELLS:
+        raise mgsm.InputError(
+            f"{len(parts):,} parts in {len(table.periods):,} periods are too many",
+            remedy="Look for a mistyped date, or take a longer --period.",
+        )
+    columns = parts.to_frame().with_row_index()
+    rows = table.demand.join(columns, "part").filter(
+        pl.col("period").is_in(table.periods.implode())
+    )
+    matrix = np.full((len(table.periods), len(parts)), np.nan, np.float32)
+    matrix[table.periods.search_sorted(rows["period"]), rows["index"]] = rows["quantity"]
+    is_given = ~np.isnan(matrix)
+    is_sold = is_given.cumsum(axis=0).astype(bool) & is_given[::-1].cumsum(axis=0)[::-1].astype(
+        bool
+    )
+    if table.is_sparse:
+        is_sold |= is_given.any(axis=0)
+    return np.where(is_sold, np.nan_to_num(matrix), matrix)
+
+
+def _end(table: Table) -> int:
+    return int(table.periods[-1])
+
+
+def _summed(days: Table, grain: Grain, notes: list[str]) -> Table:
+    """A period of which the transactions cover only a part would pass for a slump."""
+    first, last = int(days.periods[0]), int(days.periods[-1])
+    period = grain.containing(pl.col("period"))
+    periods = list(
+        range(*pl.DataFrame({"period": [first, last]}).select(period)["period"] + pl.Series([0, 1]))
+    )
+    usual_gap = (last - first) / max(days.demand["period"].n_unique() - 1, 1)
+    slack = max(_SLACK * grain.days, 3 * usual_gap)
+    missed = {
+        periods[0]: first - day_number(grain.first_day(periods[0])),
+        periods[-1]: day_number(grain.first_day(periods[-1] + 1)) - 1 - last,
+    }
+    if len(periods) > 2 and (partial := [each for each, days in missed.items() if days > slack]):
+        labels = " and ".join(map(grain.label, partial))
+        notes.append(f"left out {labels}, which the transactions cover only in part")
+        periods = [each for each in periods if each not in partial]
+    demand = days.demand.group_by("part", period).agg(pl.col("quantity").sum())
+    demand = demand.filter(pl.col("period").is_in(periods))
+    return Table(grain, pl.Series("period", periods), days.parts, demand, True, days.label)

@@ -1,0 +1,5 @@
+from mgsm import Namespace
+
+PLUGIN = "stock"
+PREFIXES = {"stock": "urn:mgsm:stock#"}
+STOCK = Namespace(PREFIXES["stock"])

@@ -1,0 +1,133 @@
+"""One network for all parts, trained by the gradient of their cost through the simulator."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from mgsm_stock.assortment import Assortment
+from mgsm_stock.estimates import Floats
+from mgsm_stock.policies.features import anchors, features, units
+from mgsm_stock.policies.protocol import HIGHEST_RATIO, LOWEST_RATIO, Levels
+from mgsm_stock.simulator import simulate
+from mgsm_stock.threads import one_thread
+
+_WIDTH = 48
+_BATCH = 256
+_UPDATES = 300
+_LEARNING_RATE = 1e-2
+_WEIGHT_DECAY = 0.1
+_MOST_PARTS = 8_000
+_MOST_PERIODS = 160
+_EPISODE = 24
+"""The periods of an episode that count, after the lead time."""
+_PARTS_AT_ONCE = 2_000
+
+
+class Network(nn.Module):
+    def __init__(self, feature_count: int) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            nn.Linear(feature_count + 1, _WIDTH),
+            nn.SiLU(),
+            nn.Linear(_WIDTH, _WIDTH),
+            nn.SiLU(),
+            last := nn.Linear(_WIDTH, 1),
+        )
+        nn.init.zeros_(last.weight)
+        nn.init.zeros_(last.bias)
+
+    def forward(self, seen: Tensor, anchor: Tensor, unit: Tensor, ratio: Tensor) -> Tensor:
+        """Untrained, it holds the expected demand and about a normal safety stock."""
+        odds = ratio.log().expand_as(anchor)
+        correction = self.layers(torch.cat([seen, odds[..., None] / 2 - 1], dim=-1))[..., 0]
+        return unit * nn.functional.softplus(anchor + 0.5 * odds + 2 * correction, beta=4)
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkPolicy:
+    network: Network
+
+    def __call__(self, parts: Assortment, since: int) -> Levels:
+        inputs = _inputs(parts, since)
+
+        @torch.no_grad()
+        def levels(ratios: Floats) -> Floats:
+            pieces = (each.split(_PARTS_AT_ONCE, dim=1) for each in inputs)
+            batches = zip(*pieces, torch.from_numpy(ratios).split(_PARTS_AT_ONCE), strict=True)
+            with one_thread():
+                return torch.cat([self.network(*batch) for batch in batches], dim=1).numpy()
+
+        return levels
+
+
+def learn(parts: Assortment, ratio: float | None, seed: int) -> NetworkPolicy:
+    random = np.random.default_rng(seed)
+    selling = np.flatnonzero(parts.estimates.count[-1])
+    parts = parts.take(np.sort(random.permutation(selling)[:_MOST_PARTS]))
+    since = max(min(6, parts.periods // 4), parts.periods - _MOST_PERIODS)
+    inputs = _inputs(parts, since)
+    with torch.random.fork_rng(devices=[]), one_thread():
+        torch.manual_seed(seed)
+        network = Network(inputs[0].shape[-1])
+        optimiser = torch.optim.AdamW(network.parameters(), weight_decay=_WEIGHT_DECAY)
+        schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, _UPDATES)
+        for _ in range(_UPDATES):
+            optimiser.zero_grad()
+            torch.autograd.backward(_cost(network, parts, inputs, since, ratio, random))
+            nn.utils.clip_grad_norm_(network.parameters(), 1)
+            optimiser.step()
+            schedule.step()
+    return NetworkPolicy(network)
+
+
+def _inputs(parts: Assortment, since: int) -> list[Tensor]:
+    arrays = features(parts, since), anchors(parts)[since:], units(parts)[since:]
+    return [torch.from_numpy(array) for array in arrays]
+
+
+def _cost(
+    network: Network,
+    parts: Assortment,
+    inputs: list[Tensor],
+    since: int,
+    ratio: float | None,
+    random: np.random.Generator,
+) -> Tensor:
+    """Of one episode for each of a batch of parts, each from a period of its own."""
+    batch = random.integers(len(parts.price), size=_BATCH)
+    lead_time, periods = parts.lead_time[batch], parts.periods - since
+    length = min(periods, _EPISODE + int(np.median(lead_time)))
+    rows = random.integers(periods - length + 1, size=_BATCH) + np.arange(length)[:, None]
+    seen, anchor, unit = (each[rows, batch] for each in inputs)
+    ratios = torch.from_numpy(_ratios(ratio, random))
+    is_sold = torch.from_numpy(parts.estimates.age[since:][rows, batch] > 0)
+    levels = (network(seen, anchor, unit, ratios) * is_sold).unbind()
+
+    demand = torch.from_numpy(np.nan_to_num(parts.demand[since:][rows, batch]))
+    trace = simulate(
+        lambda period, _, position: (levels[period] - position).clip(min=0),
+        demand,
+        lead_time,
+        levels[0],
+        lost_sales=parts.lost_sales,
+    )
+    _, on_hand, backlog, unfilled = map(torch.stack, zip(*trace, strict=True))
+    costs = on_hand + ratios * (unfilled if ratio is None or parts.lost_sales else backlog)
+
+    # A cost is weighed by what was known when its level was set: a weight that knew the demand
+    # would bend the levels. The root of value keeps a few dear parts from drowning out the rest.
+    decided = (np.arange(length)[:, None] - lead_time).clip(-1), np.arange(_BATCH)
+    worth = torch.from_numpy(parts.price[batch]) if ratio else 1
+    weights = ((unit * worth).sqrt() * is_sold)[decided] * torch.from_numpy(decided[0] >= 0)
+    return (weights * costs / unit[decided] / ratios.sqrt()).sum() / weights.sum().clip(min=1e-9)
+
+
+def _ratios(ratio: float | None, random: np.random.Generator) -> Floats:
+    """Mostly the one that is asked for; others too, so that a whole curve can be drawn."""
+    if ratio is None:
+        odds = random.uniform(np.log(LOWEST_RATIO) + 2, np.log(HIGHEST_RATIO), _BATCH)
+    else:
+        odds = np.log(ratio) + random.uniform(-2, 2, _BATCH) * (random.random(_BATCH) < 0.3)
+    return np.exp(odds).astype(np.float32)

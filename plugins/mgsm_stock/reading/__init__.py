@@ -1,0 +1,1 @@
+"""From a planner's tables to records, each file on its own."""

@@ -1,0 +1,146 @@
+"""Periods as planners write them: ``JAN96``, ``2024-01``, ``week 1``, ``Q1 2024``, or a date."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from mgsm import Document, InputError
+from mgsm.tables import times_in
+from mgsm_stock.periods import UNNAMED, Grain, period_of
+
+DATE = "date"
+
+_MONTHS = (
+    *(
+        "jan(?:uary?)?",
+        "feb(?:ruary?)?",
+        "mar(?:ch)?|märz?|mrz",
+        "apr(?:il)?",
+        "ma[yi]",
+        "jun[ei]?",
+    ),
+    *("jul[yi]?", "aug(?:ust)?", "sep(?:t|tember)?", "o[ck]t(?:ober)?", "nov(?:ember)?"),
+    "de[cz](?:ember)?",
+)
+_YEAR, _GAP = r"(?P<year>(?:19|20)\d\d)", r"[\s'./,_-]*"
+_WORDS = {
+    "week": "week|wk|w|kw|cw|woche",
+    "month": "month|m|monat",
+    "quarter": "quarter|q",
+    UNNAMED: "period|p|t",
+}
+_FORMS = [
+    (unit, re.compile(form))
+    for unit, form in (
+        ("month", rf"{_YEAR}[./_-]?(?P<number>0[1-9]|1[0-2])"),
+        ("month", rf"{_YEAR}[./_-](?P<number>[1-9])"),
+        ("month", rf"(?P<number>0?[1-9]|1[0-2])[./_-]{_YEAR}"),
+        ("month", rf"(?:{_YEAR}{_GAP})?(?P<name>{'|'.join(_MONTHS)})\.?"),
+        ("month", rf"(?P<name>{'|'.join(_MONTHS)}){_GAP}(?P<year>\d\d|\d{{4}})"),
+        *(
+            (unit, rf"(?:{_YEAR}年)?第?(?P<number>\d\d?){sign}")
+            for unit, sign in (("month", "月份?"), ("week", "[周週]"), ("quarter", "季度?"))
+        ),
+        *(
+            (unit, form)
+            for unit, words in _WORDS.items()
+            for form in (
+                rf"(?:{_YEAR}{_GAP})?(?:{words}){_GAP}(?P<number>\d{{1,4}})",
+                rf"(?:{words}){_GAP}(?P<number>\d\d?)[\s'./,_-]+(?P<year>\d\d|\d{{4}})",
+            )
+        ),
+        (UNNAMED, r"(?P<number>\d{1,3})"),
+        (DATE, r"(?:\d{1,4}[./ 年-]+\w+[./ 月-]+\d{1,4}|\w+ \d\d?,? \d{4}|\d{8}|[2-6]\d{4}\b).*"),
+    )
+]
+_MEASURE = re.compile(
+    r"^(demand|sales|usage|qty|需求|销量)[\s_:-]*|[\s_:-]*(demand|sales|usage|qty)$"
+)
+_MOST = {"week": 53, "month": 12, "quarter": 4}
+
+
+class Label(NamedTuple):
+    text: str
+    unit: str
+    year: int | None = None
+    number: int = 0
+
+
+def parse(text: str) -> Label | None:
+    plain = _MEASURE.sub("", unicodedata.normalize("NFKC", text).lower())
+    for unit, form in _FORMS:
+        if match := form.fullmatch(plain):
+            found = match.groupdict()
+            if name := found.get("name"):
+                number = next(n for n, month in enumerate(_MONTHS, 1) if re.fullmatch(month, name))
+            else:
+                number = int(found.get("number") or 0)
+            year = int(found["year"]) if found.get("year") else None
+            if year is not None and year < 100:
+                year += 1900 if year >= 70 else 2000
+            if year is None or (unit != UNNAMED and 1 <= number <= _MOST[unit]):
+                return Label(plain if unit == DATE else text, unit, year, number)
+    return None
+
+
+def year_in(text: str) -> int | None:
+    match = re.fullmatch(rf"(?i)(?:fy ?)?{_YEAR}年?", text)
+    return int(match["year"]) if match else None
+
+
+def numbered(
+    labels: Sequence[Label], lines: Sequence[int], header: str, document: Document
+) -> tuple[Grain, list[int]]:
+    """The period of each label. Those with no year run on from their neighbours."""
+    first = labels[0]
+    for label, line in zip(labels, lines, strict=True):
+        if label.unit != first.unit:
+            problem = f"{label.text!r} is not the same kind of period as {first.text!r}"
+            raise InputError(problem, line=line, remedy="Write all periods in one way.")
+    if first.unit == DATE:
+        texts = pl.Series([label.text.upper() for label in labels])
+        times = times_in(document, header, texts, pl.Series(lines))
+        return _of_days(times.dt.date().cast(pl.Int64), header)
+    if all(label.year for label in labels):
+        return Grain(first.unit), [period_of(e.unit, e.year or 0, e.number) for e in labels]
+    laps, counts = _unrolled([label.number for label in labels], first.unit)
+    anchors = [label.year - lap for label, lap in zip(labels, laps, strict=True) if label.year]
+    if not anchors or max(label.number for label in labels) > _MOST.get(first.unit, 0):
+        return Grain(first.unit, is_dated=False), counts
+    periods = zip(laps, labels, strict=True)
+    return Grain(first.unit), [
+        period_of(first.unit, anchors[0] + lap, e.number) for lap, e in periods
+    ]
+
+
+def _unrolled(numbers: Sequence[int], unit: str) -> tuple[list[int], list[int]]:
+    """Each number's year from the earliest, as they begin again; and its count across years."""
+    direction = -1 if np.sign(np.diff(numbers)).sum() < 0 else 1
+    laps, counts, passed = [0], [numbers[::direction][0]], 0
+    for before, number in pairwise(numbers[::direction]):
+        is_new_year = before - number > _MOST.get(unit, before) / 2
+        passed += before * is_new_year
+        laps.append(laps[-1] + is_new_year)
+        counts.append(passed + number)
+    return laps[::direction], counts[::direction]
+
+
+def _of_days(days: pl.Series, header: str) -> tuple[Grain, list[int]]:
+    """Dates that are one to a month or a week stand for these, and others for transactions."""
+
+    def periods(unit: str, days: pl.Series) -> pl.Series:
+        return pl.select(Grain(unit).containing(pl.lit(days))).to_series()
+
+    distinct, unit = days.unique().sort(), "day"
+    dates, months = distinct.cast(pl.Date), periods("month", distinct)
+    is_monthly = dates.dt.day().n_unique() == 1 or (dates == dates.dt.month_end()).all()
+    if is_monthly and (len(distinct) > 2 or re.search("(?i)month|period|monat|月", header)):
+        unit = "quarter" if len(months) > 3 and (months.diff() == 3).all() else "month"
+    elif (distinct % 7).n_unique() == 1 and (len(distinct) > 2 or re.search("(?i)week|周", header)):
+        unit = "week"
+    return Grain(unit), periods(unit, days).to_list()

@@ -1,0 +1,131 @@
+"""Demand with a column for each period."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from mgsm import Document, InputError
+from mgsm.tables import Sheet, numbers_in, table_of
+from mgsm_stock.periods import UNNAMED, Grain
+from mgsm_stock.reading import labels, roles
+from mgsm_stock.reading.labels import Label
+from mgsm_stock.reading.terms import read_terms, refuse_repeats
+
+_TOP_ROWS = 130
+_ROWS_ABOVE = 2
+
+
+@dataclass(frozen=True)
+class Heading:
+    """Of a wide table."""
+
+    sheet: Sheet
+    line: int
+    periods: dict[int, Label]
+    """By the position of their columns."""
+    further: dict[int, list[str]]
+    """The rows between the header and the first part, by their lines."""
+
+
+def find_heading(document: Document) -> Heading | None:
+    """The periods may stand in the header's row, or above or below it, with years in another."""
+    tops = [replace(sheet, places=sheet.places.head(_TOP_ROWS)) for sheet in document.sheets]
+    options = {key: value for key, value in document.options.items() if key == "column:part"}
+    for sheet, top in zip(document.sheets, tops, strict=True):
+        with suppress(InputError):
+            table = table_of(replace(document, options=options, notes=[]), roles.WIDE[:1], [top])
+            first = min(table.rows["line"], default=table.header.line + 1)
+            rows = {line: top.row(n) for n, line in enumerate(top.lines)}
+            nearby = [n for n in rows if table.header.line - _ROWS_ABOVE <= n < first]
+            if found := _periods_in({line: rows[line] for line in nearby}):
+                further = {line: rows[line] for line in nearby if line > table.header.line}
+                return Heading(sheet, *found, further)
+    return None
+
+
+def _periods_in(rows: dict[int, list[str]]) -> tuple[int, dict[int, Label]] | None:
+    parsed = {
+        line: {p: label for p, text in enumerate(row) if (label := labels.parse(text))}
+        for line, row in rows.items()
+    }
+
+    def merit(line: int) -> tuple[int, int]:
+        return sum(label.unit != UNNAMED for label in parsed[line].values()), len(parsed[line])
+
+    line = max(parsed, key=merit, default=None)
+    if line is None or (merit(line) < (2, 0) and merit(line)[1] < 3):
+        # One month alone is a table too, but only where nothing else could be the demand.
+        periods = parsed[line] if line is not None else {}
+        is_month = len(periods) == 1 and any(label.year for label in periods.values())
+        return (line, periods) if is_month and line is not None else None
+    periods = parsed[line]
+    for row in rows.values():
+        for position in periods.keys() & range(len(row)):
+            if (year := labels.year_in(row[position])) and not periods[position].year:
+                label = periods[position]
+                unit = "month" if label.unit == UNNAMED and _runs_to(periods, 12) else label.unit
+                periods = {p: each._replace(unit=unit) for p, each in periods.items()}
+                periods[position] = periods[position]._replace(year=year)
+    return line, periods
+
+
+def _runs_to(periods: dict[int, Label], most: int) -> bool:
+    return all(label.number <= most for label in periods.values())
+
+
+def read_wide(document: Document, heading: Heading) -> tuple[Grain, list[int], pl.DataFrame]:
+    found = heading.periods
+    grain, periods = labels.numbered(
+        list(found.values()), [heading.line] * len(found), "period", document
+    )
+    _check_columns(heading, periods)
+    sheet = heading.sheet.where(~pl.col("line").is_in(list(heading.further)))
+    table = table_of(document, roles.WIDE, [sheet])
+    for line, row in heading.further.items():
+        cells = [row[position] for position in found if position < len(row)]
+        if line != heading.line and any(c[:1].isdigit() and not labels.year_in(c) for c in cells):
+            raise InputError("the part is missing", line=line, remedy="Fill it in.")
+    refuse_repeats(table)
+    terms = read_terms(table, document, list(heading.further.values()))
+    # A row that the table passed over for having no part may still hold demand.
+    body = sheet.where(
+        pl.col("line").is_between(table.header.line + 1, table.rows["line"].max() or 0)
+    )
+    others = body.where(~pl.col("line").is_in(table.rows["line"].implode()))
+    for number, line in enumerate(others.lines):
+        row = others.row(number)
+        if row != table.header.texts and any(row[p][:1].isdigit() for p in found if p < len(row)):
+            raise InputError("the part is missing", line=line, remedy="Fill it in.")
+    body = body.where(pl.col("line").is_in(table.rows["line"].implode()))
+    quantities = numbers_in(document, body, {p: label.text for p, label in found.items()})
+    document.records["terms"] = terms
+    demand = pl.DataFrame(
+        {
+            "part": terms["part"].gather(np.arange(terms.height).repeat(len(periods))),
+            "period": np.tile(periods, terms.height),
+            "quantity": pl.Series(quantities.ravel(), nan_to_null=True),
+        }
+    )
+    return grain, periods, demand
+
+
+def _check_columns(heading: Heading, periods: Sequence[int]) -> None:
+    """Some calendars have a 53rd week where ISO's has none, and it joins the next."""
+    seen: dict[int, Label] = {}
+    for label, period in zip(heading.periods.values(), periods, strict=True):
+        if period in seen and 53 not in (label.number, seen[period].number):
+            problem = f"{seen[period].text!r} and {label.text!r} are the same period"
+            raise InputError(problem, line=heading.line, remedy="Keep one column for each.")
+        seen[period] = label
+    first, last = min(heading.periods), max(heading.periods)
+    row = heading.sheet.where(pl.col("line") == heading.line).row(0)
+    for position in set(range(first, last)) - heading.periods.keys():
+        if row[position] and not re.search(
+            r"(?i)total|sum|合计|小计|^(fy ?)?\d{4}$", row[position]
+        ):
+            problem = f"{row[position]!r} stands among the periods, and is none"
+            raise InputError(problem, line=heading.line, remedy="Write it like its neighbours.")
