@@ -1,0 +1,140 @@
+"""The paper's comparison of SAC, TD3 and PPO, each scored against the exact optimum.
+
+python -m benchmarks.stock_paper --results FOLDER [--at-most N] [--figure FILE]
+
+Each finished run is kept in the folder, so the benchmark resumes. With `--at-most` it stops after
+so many new runs, with status 3 if more are left.
+"""
+
+import argparse
+import itertools
+import json
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from benchmarks.measuring import heading, row
+from mgsm_stock.paper.agents import AGENTS
+from mgsm_stock.paper.optimum import excess, optimal_cost
+from mgsm_stock.paper.scenarios import SCENARIOS, STEPS, draw_demand
+from mgsm_stock.paper.training import EPISODES_AT_ONCE, Trainee
+
+SEEDS = range(3)
+STEPS_PER_CHECK = 5 * STEPS * EPISODES_AT_ONCE
+CHECKS, LONG_CHECKS = 14, 56
+CURVE_EPISODES, SCORE_EPISODES = 200, 4_000
+SETTLED_CHECKS, SETTLED_RANGE = 4, 0.05
+STATES = {True: "abstracted", False: "raw"}
+
+
+class Run(NamedTuple):
+    seed: int
+    scenario: str
+    abstraction: bool
+    algorithm: str
+    checks: int = CHECKS
+
+    def file(self, folder):
+        return folder / f"{'-'.join(map(str, self))}.json"
+
+
+COMPARISON = [Run(*each) for each in itertools.product(SEEDS, SCENARIOS, STATES, AGENTS)]
+LONG = [Run(0, name, True, "SAC", LONG_CHECKS) for name in ("continuous", "intermittent")]
+
+
+def measure(run):
+    scenario = SCENARIOS[run.scenario]
+    random = np.random.default_rng(2023)
+    watched, scored = (draw_demand(scenario, n, random) for n in (CURVE_EPISODES, SCORE_EPISODES))
+    trainee = Trainee(run.algorithm, scenario, abstraction=run.abstraction, seed=run.seed)
+    curve, seconds = [], 0
+    for _ in range(run.checks):
+        started = time.process_time()
+        trainee.train(STEPS_PER_CHECK)
+        seconds += time.process_time() - started
+        curve.append(excess(trainee.orders, scenario, watched).mean)
+    return {
+        "curve": curve,
+        "seconds": seconds,
+        **excess(trainee.orders, scenario, scored)._asdict(),
+    }
+
+
+def has_converged(result):
+    return np.ptp(result["curve"][-SETTLED_CHECKS:]) <= SETTLED_RANGE
+
+
+def cell(result):
+    share = result["mean"]
+    return f"{share:,.{0 if share > 1 else 1}%}{'' if has_converged(result) else '*'}"
+
+
+def report(results):
+    heading("Cost over the optimum by seed; * has not converged", "Scenario", "State", *AGENTS)
+    for name, abstraction in itertools.product(SCENARIOS, STATES):
+        cells = (
+            ", ".join(cell(results[Run(seed, name, abstraction, agent)]) for seed in SEEDS)
+            for agent in AGENTS
+        )
+        row(name, STATES[abstraction], *cells)
+    seconds = ([results[r]["seconds"] for r in COMPARISON if r.algorithm == a] for a in AGENTS)
+    row("Median CPU time", "", *(f"{np.median(each):.0f} s" for each in seconds))
+
+    heading("Longer runs of SAC", "Scenario", "Optimum", "Steps", "Over the optimum", "CPU")
+    for run in LONG:
+        result = results[run]
+        row(
+            run.scenario,
+            f"{optimal_cost(SCENARIOS[run.scenario]):.2f}",
+            f"{run.checks * STEPS_PER_CHECK:,}",
+            f"{cell(result)} ± {result['standard_error']:.2%}",
+            f"{result['seconds']:.0f} s",
+        )
+
+
+def plot(results, file):
+    figure = Figure(figsize=(11, 6), layout="constrained")
+    panels = figure.subplots(len(STATES), len(SCENARIOS), sharex=True, sharey=True)
+    for run in COMPARISON:
+        panel = panels[list(STATES).index(run.abstraction), list(SCENARIOS).index(run.scenario)]
+        panel.semilogy(
+            np.arange(1, run.checks + 1) * STEPS_PER_CHECK / 1_000,
+            100 * np.array(results[run]["curve"]),
+            color=f"C{list(AGENTS).index(run.algorithm)}",
+            linewidth=1.1,
+            label=None if run.seed else run.algorithm,
+        )
+        panel.set_title(f"{run.scenario.capitalize()} demand, {STATES[run.abstraction]} state")
+        panel.yaxis.set_major_formatter("{x:,.0f}%")
+        panel.grid(alpha=0.3)
+    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside right upper")
+    figure.supxlabel("Thousands of steps")
+    figure.supylabel("Cost over the optimum")
+    figure.savefig(file, dpi=100)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--results", type=Path, required=True)
+    parser.add_argument("--at-most", type=int)
+    parser.add_argument("--figure", type=Path)
+    arguments = parser.parse_args()
+    folder = arguments.results
+    folder.mkdir(parents=True, exist_ok=True)
+    left = [run for run in COMPARISON + LONG if not run.file(folder).exists()]
+    for run in left[: arguments.at_most]:
+        run.file(folder).write_text(json.dumps(measure(run)))
+    if left != left[: arguments.at_most]:
+        sys.exit(3)
+    results = {run: json.loads(run.file(folder).read_text()) for run in COMPARISON + LONG}
+    report(results)
+    if arguments.figure:
+        plot(results, arguments.figure)
+
+
+if __name__ == "__main__":
+    main()

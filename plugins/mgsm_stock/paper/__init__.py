@@ -1,0 +1,1 @@
+"""Li and Pan's decision process for car parts, its exact optimum, and the agents they compare."""
