@@ -19,9 +19,9 @@ from mgsm_delay.models.kaplan_meier import Floats, quantiles, surviving
 from mgsm_delay.models.outcomes import lessons
 from mgsm_delay.models.protocol import LEVELS, Quantiles
 
-FEWEST_FINISHED = 10
+_FEWEST_FINISHED = 10
 _TREES, _LEAVES = 60, 255
-_LEAF_EXAMPLES = 30
+_TREE_EXAMPLES, _LEAF_EXAMPLES = 15_000, 30
 _BINS = 64
 _DOUBT = 0.02
 """The weight of the whole shop's curve, which takes over where few like examples are left."""
@@ -47,14 +47,16 @@ class Survival(trees.TreeModel):
 
 @lru_cache(maxsize=1)
 def learn(history: History, seed: int) -> Survival | None:
-    if lessons(history)["finished"].count() < FEWEST_FINISHED:
+    if lessons(history)["finished"].count() < _FEWEST_FINISHED:
         return None
     known = examples(history, seed)
+    if not known.has_ended.any():
+        return None
     settings = {
         "boosting": "rf",
         "num_leaves": _LEAVES,
         "min_data_in_leaf": _LEAF_EXAMPLES,
-        "bagging_fraction": min(0.5, 15_000 / len(known.matrix)),
+        "bagging_fraction": min(0.5, _TREE_EXAMPLES / len(known.matrix)),
         "bagging_freq": 1,
         "feature_fraction": 0.8,
         "feature_fraction_bynode": 0.3,
