@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from mgsm_stock.backtesting import Backtest, backtest
+    from mgsm_stock.ordering import Ordering, Problem, learn_ordering, recent_demand
     from mgsm_stock.planning import Plan, load_assortment, plan
     from mgsm_stock.store import Goal
 else:
@@ -22,12 +23,25 @@ else:
         __name__,
         {
             "backtesting": ["Backtest", "backtest"],
+            "ordering": ["Ordering", "Problem", "learn_ordering", "recent_demand"],
             "planning": ["Plan", "load_assortment", "plan"],
             "store": ["Goal"],
         },
     )
 
-__all__ = ["Backtest", "Goal", "Plan", "backtest", "load_assortment", "plan", "write_example"]
+__all__ = [
+    "Backtest",
+    "Goal",
+    "Ordering",
+    "Plan",
+    "Problem",
+    "backtest",
+    "learn_ordering",
+    "load_assortment",
+    "plan",
+    "recent_demand",
+    "write_example",
+]
 
 _HERE = Path(__file__).parent
 

@@ -61,7 +61,7 @@ def backtest(
         raise mgsm.InputError(
             problem, remedy=f"Give 1 to {most}." if most > 0 else "Add more demand."
         )
-    is_known = pl.Series((found.demand[:cut] > 0).any(axis=0))
+    is_known = found.has_demand_before(cut)
     if not is_known.any():
         raise mgsm.InputError("no part has any demand before the holdout", remedy="Hold out less.")
     notes = list(found.notes)

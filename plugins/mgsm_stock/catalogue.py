@@ -102,6 +102,9 @@ class Catalogue:
     open_orders: pl.DataFrame
     notes: list[str]
 
+    def has_demand_before(self, cut: int) -> pl.Series:
+        return pl.Series((self.demand[:cut] > 0).any(axis=0))
+
     def take(self, which: pl.Series) -> "Catalogue":
         return replace(
             self, parts=self.parts.filter(which), demand=self.demand[:, which.to_numpy()]

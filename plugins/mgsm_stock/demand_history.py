@@ -12,8 +12,8 @@ from mgsm_stock.periods import Grain, day_number
 
 _DAILY = Grain("day")
 _MOST_CELLS = 50_000_000
-_SLACK = 0.15
-"""Transactions may miss this share of a period at either end of a file, as over a weekend."""
+_SLACK = 0.1
+"""Transactions may miss this share of a period at either end, or as long as they often pause."""
 
 
 @dataclass(frozen=True)
@@ -113,8 +113,8 @@ def _summed(days: Table, grain: Grain, notes: list[str]) -> Table:
     periods = list(
         range(*pl.DataFrame({"period": [first, last]}).select(period)["period"] + pl.Series([0, 1]))
     )
-    usual_gap = (last - first) / max(days.demand["period"].n_unique() - 1, 1)
-    slack = max(_SLACK * grain.days, 3 * usual_gap)
+    gaps = np.diff(days.demand["period"].unique().sort(), prepend=first - 1) - 1
+    slack = max(_SLACK * grain.days, float(np.quantile(gaps, 0.95, method="higher")))
     missed = {
         periods[0]: first - day_number(grain.first_day(periods[0])),
         periods[-1]: day_number(grain.first_day(periods[-1] + 1)) - 1 - last,

@@ -26,10 +26,12 @@ _PARTS_AT_ONCE = 2_000
 
 
 class Network(nn.Module):
-    def __init__(self, feature_count: int) -> None:
+    def __init__(self, seen: Tensor) -> None:
         super().__init__()
+        # Far from all that it has seen a network says anything, so it is never asked there.
+        self.least, self.most = seen.amin(dim=(0, 1)), seen.amax(dim=(0, 1))
         self.layers = nn.Sequential(
-            nn.Linear(feature_count + 1, _WIDTH),
+            nn.Linear(seen.shape[-1] + 1, _WIDTH),
             nn.SiLU(),
             nn.Linear(_WIDTH, _WIDTH),
             nn.SiLU(),
@@ -41,6 +43,7 @@ class Network(nn.Module):
     def forward(self, seen: Tensor, anchor: Tensor, unit: Tensor, ratio: Tensor) -> Tensor:
         """Untrained, it holds the expected demand and about a normal safety stock."""
         odds = ratio.log().expand_as(anchor)
+        seen = seen.clamp(self.least, self.most)
         correction = self.layers(torch.cat([seen, odds[..., None] / 2 - 1], dim=-1))[..., 0]
         return unit * nn.functional.softplus(anchor + 0.5 * odds + 2 * correction, beta=4)
 
@@ -68,12 +71,13 @@ def learn(parts: Assortment, ratio: float | None, seed: int) -> NetworkPolicy:
     parts = parts.take(np.sort(random.permutation(selling)[:_MOST_PARTS]))
     since = max(min(6, parts.periods // 4), parts.periods - _MOST_PERIODS)
     inputs = _inputs(parts, since)
+    updates = _UPDATES if ratio else 3 * _UPDATES // 2
     with torch.random.fork_rng(devices=[]), one_thread():
         torch.manual_seed(seed)
-        network = Network(inputs[0].shape[-1])
+        network = Network(inputs[0])
         optimiser = torch.optim.AdamW(network.parameters(), weight_decay=_WEIGHT_DECAY)
-        schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, _UPDATES)
-        for _ in range(_UPDATES):
+        schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, updates)
+        for _ in range(updates):
             optimiser.zero_grad()
             torch.autograd.backward(_cost(network, parts, inputs, since, ratio, random))
             nn.utils.clip_grad_norm_(network.parameters(), 1)
@@ -96,12 +100,16 @@ def _cost(
     random: np.random.Generator,
 ) -> Tensor:
     """Of one episode for each of a batch of parts, each from a period of its own."""
-    batch = random.integers(len(parts.price), size=_BATCH)
+    # Where the goal is a fill of units, the parts that go in great numbers decide it.
+    odds = parts.estimates.size[min(2 * since, parts.periods)].astype(float) ** (
+        0 if ratio else 0.5
+    )
+    batch = random.choice(len(odds), _BATCH, p=odds / odds.sum())
     lead_time, periods = parts.lead_time[batch], parts.periods - since
     length = min(periods, _EPISODE + int(np.median(lead_time)))
     rows = random.integers(periods - length + 1, size=_BATCH) + np.arange(length)[:, None]
     seen, anchor, unit = (each[rows, batch] for each in inputs)
-    ratios = torch.from_numpy(_ratios(ratio, random))
+    ratios = torch.from_numpy(_ratios(ratio, parts.price[batch], random))
     is_sold = torch.from_numpy(parts.estimates.age[since:][rows, batch] > 0)
     levels = (network(seen, anchor, unit, ratios) * is_sold).unbind()
 
@@ -121,13 +129,15 @@ def _cost(
     decided = (np.arange(length)[:, None] - lead_time).clip(-1), np.arange(_BATCH)
     worth = torch.from_numpy(parts.price[batch]) if ratio else 1
     weights = ((unit * worth).sqrt() * is_sold)[decided] * torch.from_numpy(decided[0] >= 0)
-    return (weights * costs / unit[decided] / ratios.sqrt()).sum() / weights.sum().clip(min=1e-9)
+    return (weights * costs / unit[decided] / (1 + ratios) ** 0.75).sum() / weights.sum().clip(
+        min=1e-9
+    )
 
 
-def _ratios(ratio: float | None, random: np.random.Generator) -> Floats:
+def _ratios(ratio: float | None, price: Floats, random: np.random.Generator) -> Floats:
     """Mostly the one that is asked for; others too, so that a whole curve can be drawn."""
     if ratio is None:
-        odds = random.uniform(np.log(LOWEST_RATIO) + 2, np.log(HIGHEST_RATIO), _BATCH)
+        odds = random.uniform(-1, 6, _BATCH) - np.log(price / np.median(price))
     else:
         odds = np.log(ratio) + random.uniform(-2, 2, _BATCH) * (random.random(_BATCH) < 0.3)
-    return np.exp(odds).astype(np.float32)
+    return np.exp(odds).clip(LOWEST_RATIO, HIGHEST_RATIO).astype(np.float32)

@@ -120,7 +120,8 @@ def numbered(
 
 def _unrolled(numbers: Sequence[int], unit: str) -> tuple[list[int], list[int]]:
     """Each number's year from the earliest, as they begin again; and its count across years."""
-    direction = -1 if np.sign(np.diff(numbers)).sum() < 0 else 1
+    steps = np.diff(numbers)
+    direction = -1 if (steps == -1).sum() > (steps == 1).sum() else 1
     laps, counts, passed = [0], [numbers[::direction][0]], 0
     for before, number in pairwise(numbers[::direction]):
         is_new_year = before - number > _MOST.get(unit, before) / 2

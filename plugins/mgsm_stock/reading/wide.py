@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from mgsm import Document, InputError
-from mgsm.tables import Sheet, numbers_in, table_of
+from mgsm.tables import Sheet, Table, numbers_in, table_of
 from mgsm_stock.periods import UNNAMED, Grain
 from mgsm_stock.reading import labels, roles
 from mgsm_stock.reading.labels import Label
@@ -91,17 +92,10 @@ def read_wide(document: Document, heading: Heading) -> tuple[Grain, list[int], p
             raise InputError("the part is missing", line=line, remedy="Fill it in.")
     refuse_repeats(table)
     terms = read_terms(table, document, list(heading.further.values()))
-    # A row that the table passed over for having no part may still hold demand.
-    body = sheet.where(
-        pl.col("line").is_between(table.header.line + 1, table.rows["line"].max() or 0)
-    )
-    others = body.where(~pl.col("line").is_in(table.rows["line"].implode()))
-    for number, line in enumerate(others.lines):
-        row = others.row(number)
-        if row != table.header.texts and any(row[p][:1].isdigit() for p in found if p < len(row)):
-            raise InputError("the part is missing", line=line, remedy="Fill it in.")
-    body = body.where(pl.col("line").is_in(table.rows["line"].implode()))
-    quantities = numbers_in(document, body, {p: label.text for p, label in found.items()})
+    is_listed = pl.col("line").is_in(table.rows["line"].implode())
+    headers = {position: label.text for position, label in found.items()}
+    quantities = numbers_in(document, sheet.where(is_listed), headers)
+    _check_unnamed(sheet.where(~is_listed), table, headers, np.nansum(quantities, axis=0), document)
     document.records["terms"] = terms
     demand = pl.DataFrame(
         {
@@ -111,6 +105,23 @@ def read_wide(document: Document, heading: Heading) -> tuple[Grain, list[int], p
         }
     )
     return grain, periods, demand
+
+
+def _check_unnamed(
+    rows: Sheet,
+    table: Table,
+    headers: dict[int, str],
+    totals: NDArray[np.float64],
+    document: Document,
+) -> None:
+    """A row that was passed over for having no part may hold no demand, but for the totals."""
+    rows = rows.where(pl.col("line") > table.header.line)
+    rows = rows.where(rows.column(table.header.positions["part"][0]).is_null())
+    for line, row in zip(
+        rows.lines, np.nan_to_num(numbers_in(document, rows, headers)), strict=True
+    ):
+        if row.any() and not np.allclose(row, totals):
+            raise InputError("the part is missing", line=line, remedy="Fill it in.")
 
 
 def _check_columns(heading: Heading, periods: Sequence[int]) -> None:
