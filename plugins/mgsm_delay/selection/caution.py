@@ -17,7 +17,7 @@ _OVERDUE = 1.5
 
 def doubt_in(history: History) -> float:
     """1 while no order has finished, and 0 once enough have."""
-    return max(1 - int(lessons(history)["finished"].count()) / _ENOUGH_FINISHED, 0)
+    return max(1 - lessons(history)["finished"].count() / _ENOUGH_FINISHED, 0)
 
 
 def widened(forecasts: Quantiles, history: History, doubt: float) -> Quantiles:
@@ -27,7 +27,7 @@ def widened(forecasts: Quantiles, history: History, doubt: float) -> Quantiles:
     lasting = _unexplained(history).fill_null(0).to_numpy()[:, None] * _ODDS / 3
     is_low = LEVELS[P50] > LEVELS
     high = np.maximum(np.maximum(forecasts, least), lasting)
-    return np.where(is_low, np.minimum(forecasts, least), high)
+    return np.asarray(np.where(is_low, np.minimum(forecasts, least), high))
 
 
 def warnings(history: History) -> list[str]:
