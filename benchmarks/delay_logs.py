@@ -91,7 +91,7 @@ def covered(quantiles: np.ndarray, truths: np.ndarray) -> np.ndarray:
     return (quantiles[:, P10] <= truths) & (truths <= quantiles[:, P90])
 
 
-def tickets(name: str, validation: bool, fits: int, seed: int) -> None:
+def tickets(name: str, validation: bool, strict: bool, seed: int) -> None:
     file, published = TICKET_LOGS[name]
     started = time.perf_counter()
     history = read(file)
@@ -106,17 +106,12 @@ def tickets(name: str, validation: bool, fits: int, seed: int) -> None:
     asked = prefixes(history).join(cases, "order", "semi", maintain_order="left")
     asked = asked.filter(pl.col("seen") >= 2, pl.col("seen") < pl.col("length"))
 
-    # With several fits, each learns anew from all that is known when its share of the cases begins.
-    shares = list(cases.iter_slices(-(-cases.height // fits)))
-    pasts = [history.until(np.nextafter(share["first"][0], 0)) for share in shares]
-    parts = [asked.join(share, "order", "semi", maintain_order="left") for share in shares]
-    quantiles = np.concatenate(
-        [replay(history, *each, seed) for each in zip(pasts, parts, strict=True)]
-    )
+    past = history.until(np.nextafter(cases["first"][0], 0))
+    past = past if strict else with_outcomes(past, history)
+    quantiles = replay(history, past, asked, seed)
     seconds = time.perf_counter() - started
 
-    others = [pl.DataFrame(peers(*each, seed)) for each in zip(pasts, parts, strict=True)]
-    table = pl.concat(parts).hstack(pl.concat(others)).with_columns(mgsm=quantiles[:, P50])
+    table = asked.with_columns(**peers(past, asked, seed), mgsm=quantiles[:, P50])
     heading(f"{name}: mean absolute error in days", "Forecasts", "Prefixes", *CONTESTANTS)
     for title, frame in views(table, history).items():
         row(title, frame.height, *errors(frame))
@@ -124,6 +119,15 @@ def tickets(name: str, validation: bool, fits: int, seed: int) -> None:
     print(
         f"\nCoverage {share:.1%}, in {seconds:.0f} s. Quoted, for the test: {published:.2f} days."
     )
+
+
+def with_outcomes(past: History, history: History) -> History:
+    """The cases that have begun, each to its end: a split by cases, as published."""
+    events, lines = (
+        frame.join(past.lines, "order", "semi", maintain_order="left")
+        for frame in (history.events, history.lines)
+    )
+    return replace(past, now=events["time"][-1], events=events, lines=lines)
 
 
 def replay(history: History, past: History, asked: pl.DataFrame, seed: int) -> np.ndarray:
@@ -217,7 +221,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", default=parts, help=", ".join(parts))
     parser.add_argument("--validation", action="store_true", help="keep off the test data")
     parser.add_argument("--cuts", type=int, nargs="+", help="days of the Production log")
-    parser.add_argument("--fits", type=int, default=1, help="how often to train on a ticket log")
+    parser.add_argument("--strict", action="store_true", help="learn nothing after the test begins")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     for part in options.parts:
@@ -230,7 +234,7 @@ def main() -> None:
         elif part in SHOPS:
             simulated(part, options.validation, options.seed)
         else:
-            tickets(part, options.validation, options.fits, options.seed)
+            tickets(part, options.validation, options.strict, options.seed)
 
 
 if __name__ == "__main__":

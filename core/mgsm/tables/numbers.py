@@ -42,8 +42,9 @@ def _signs_in_front(texts: pl.Series) -> pl.Series:
 
 def _values(texts: pl.Series, decimal: str, thousands: str) -> pl.Series:
     grouping = f"[{thousands} '\u2019]"
-    integer = rf"(\d+|[1-9]\d{{0,2}}({grouping}\d{{3}})+)"
-    pattern = rf"^[+-]?({integer}([{decimal}]\d*)?|[{decimal}]\d+)([eE][+-]?\d+)?$"
+    fraction = rf"([{decimal}]\d*)?"
+    grouped = rf"[1-9]\d{{0,2}}({grouping}\d{{3}})+{fraction}"
+    pattern = rf"^[+-]?({grouped}|(\d+{fraction}|[{decimal}]\d+)([eE][+-]?\d+)?)$"
     plain = texts.str.replace_all(grouping, "").str.replace(decimal, ".", literal=True)
     values = plain.cast(pl.Float64, strict=False)
     return pl.select(

@@ -2,9 +2,11 @@
 
 from functools import lru_cache
 
+import numpy as np
 import polars as pl
 
 from mgsm_delay.history import History
+from mgsm_delay.models.kaplan_meier import surviving
 
 _LONG_PAUSE = 0.9
 _SHORTEST_PATIENCE = 4 * 24
@@ -51,5 +53,37 @@ def outcomes(history: History) -> pl.DataFrame:
 
 
 def lessons(history: History) -> pl.DataFrame:
-    """The `outcomes` that a model learns from."""
-    return outcomes(history).filter(~pl.col("is_stalled"), pl.col("end") > pl.col("released"))
+    """The `outcomes` that a model learns from.
+
+    An order that was closed short stays open, but the work on it has ended with its last event.
+    Counted as still running, it would make every other order seem slow.
+    """
+    is_over = pl.col("order").is_in(_closed_short(history).implode())
+    ends = {name: pl.when(is_over).then("last").otherwise(name) for name in ("finished", "end")}
+    orders = outcomes(history).filter(is_over | ~pl.col("is_stalled")).with_columns(**ends)
+    return orders.filter(pl.col("end") > pl.col("released"))
+
+
+@lru_cache(maxsize=2)
+def _closed_short(history: History) -> pl.Series:
+    """The open orders that have closed some pieces, and more likely than not will never resume.
+
+    That goes by the Kaplan-Meier curve of all pauses after a first closing.
+    """
+    time = pl.col("time")
+    lots = history.events.filter(pl.col("piece").is_null())
+    after = lots.filter(is_closing(history).cum_max().over("order"))
+    pauses = after.select(
+        "order", hours=(time.shift(-1) - time).over("order"), silence=history.now - time
+    )
+    resumed = pauses["hours"].drop_nulls()
+    silent = pauses.filter(pl.col("hours").is_null()).join(history.open_orders, "order", "semi")
+    if silent.is_empty():
+        return silent["order"]
+    hours, silences = resumed.to_numpy(), silent["silence"].to_numpy()
+    durations = np.concatenate([hours, silences])
+    *so_far, for_ever = surviving(
+        durations, np.arange(len(durations)) < len(hours), np.append(silences, durations.max())
+    )
+    is_over = (2 * for_ever > np.array(so_far)) & (silences > _SHORTEST_PATIENCE)
+    return silent["order"].filter(is_over)

@@ -37,9 +37,9 @@ _WORDS = {
 _FORMS = [
     (unit, re.compile(form))
     for unit, form in (
-        ("month", rf"{_YEAR}[./_-]?(?P<number>0[1-9]|1[0-2])"),
-        ("month", rf"{_YEAR}[./_-](?P<number>[1-9])"),
-        ("month", rf"(?P<number>0?[1-9]|1[0-2])[./_-]{_YEAR}"),
+        ("month", rf"{_YEAR}[ ./_-]?(?P<number>0[1-9]|1[0-2])"),
+        ("month", rf"{_YEAR}[ ./_-](?P<number>[1-9])"),
+        ("month", rf"(?P<number>0?[1-9]|1[0-2])[ ./_-]{_YEAR}"),
         ("month", rf"(?:{_YEAR}{_GAP})?(?P<name>{'|'.join(_MONTHS)})\.?"),
         ("month", rf"(?P<name>{'|'.join(_MONTHS)}){_GAP}(?P<year>\d\d|\d{{4}})"),
         *(
