@@ -137,7 +137,7 @@ def replay(history: History, past: History, asked: pl.DataFrame, seed: int) -> n
     )
 
 
-def production(cuts: list[int], seed: int) -> None:
+def production(cuts: list[int], every: int, seed: int) -> None:
     history = read("Production_Data.csv")
     packed = history.events.filter(activity="Packing")
     events = prefixes(history).filter(stage="ended")
@@ -146,6 +146,7 @@ def production(cuts: list[int], seed: int) -> None:
     for day in cuts:
         cut = history.events["time"][0] + day * DAY
         asked = events.filter(pl.col("time").is_between(cut, cut + 10 * DAY, "right"))
+        asked = asked.gather_every(every)
         past = history.until(cut)
         forecaster, made = train(past, seed), []
         for (moment,), then in asked.group_by("time", maintain_order=True):
@@ -222,12 +223,13 @@ def main() -> None:
     parser.add_argument("--validation", action="store_true", help="keep off the test data")
     parser.add_argument("--cuts", type=int, nargs="+", help="days of the Production log")
     parser.add_argument("--strict", action="store_true", help="learn nothing after the test begins")
+    parser.add_argument("--every", type=int, default=4, help="of Production's events, to save time")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     for part in options.parts:
         if part == "production":
             cuts = [20, 60] if options.validation else [30, 40, 50]
-            production(options.cuts or cuts, options.seed)
+            production(options.cuts or cuts, options.every, options.seed)
         elif part == "mornings":
             cuts = [20, 25, 62, 67] if options.validation else list(range(30, 61, 5))
             mornings(options.cuts or cuts, options.seed)

@@ -16,7 +16,8 @@ import numpy as np
 import mgsm
 from benchmarks.measuring import MGSM, SHARED_DATA, heading, needs, process, row
 from mgsm_stock import LEDGER, Goal, example
-from mgsm_stock.catalogue import Books, catalogue
+from mgsm_stock.books import Books
+from mgsm_stock.catalogue import catalogue
 from mgsm_stock.policies.classical import normal
 from mgsm_stock.replay import replay, starts
 from mgsm_stock.selection import choose, trained

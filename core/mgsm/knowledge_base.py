@@ -85,15 +85,14 @@ class KnowledgeBase:
         table could be of several kinds, ``prefer`` names the plugin whose kind it is likely to be.
         """
         from mgsm.commits import operations
-        from mgsm.commits.intake import now
+        from mgsm.commits.intake import Request, now
 
         given = {"part": part, "scope": scope, "current": now() if current else None}
         given |= {"sheet": sheet, "decimal_mark": decimal_mark, "date_order": date_order}
         given |= {f"{COLUMN_OPTION}{role}": header for role, header in (columns or {}).items()}
         options = {name: value for name, value in given.items() if value is not None}
-        report = operations.add(
-            self._workspace, [Path(path).expanduser() for path in paths], kind, options, prefer
-        )
+        files = [Path(path).expanduser() for path in paths]
+        report = operations.add(self._workspace, files, Request(kind, options, prefer))
         if len(report.failures) == 1 and not report.added and not report.unchanged:
             raise report.failures[0]
         if report.failures:

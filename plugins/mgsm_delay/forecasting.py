@@ -15,7 +15,7 @@ import mgsm
 from mgsm_delay import landing, selection
 from mgsm_delay.causes import main_causes
 from mgsm_delay.lateness import forecast_table
-from mgsm_delay.loading import Loaded, Moment, load, one_of
+from mgsm_delay.loading import Loaded, Moment, load, one_of, some
 from mgsm_delay.situations import shop_effect, situations
 
 if TYPE_CHECKING:
@@ -131,6 +131,12 @@ def _train(loaded: Loaded, model: str | None, seed: int) -> selection.Forecaster
             "the log does not show how an order finishes",
             remedy="Name the last activity with --finished-by, or add routings or a longer log.",
         )
+    history, unseen = loaded.history, loaded.unseen_closers
+    if unseen and not history.orders["finished"].count() and not history.routings["hours"].count():
+        raise mgsm.InputError(
+            f"orders finish by {' or '.join(unseen)}, which is never in the log",
+            remedy="Name the log's own last activity with --finished-by.",
+        )
     return selection.train(loaded.history, seed, model)
 
 
@@ -156,8 +162,8 @@ def _outlook(
     notes = [*loaded.notes, *notes]
     if loaded.orders is not None:
         is_asked = pl.col("order").is_in(loaded.orders.implode())
-        if others := table.filter(~is_asked).height:
-            notes.append(f"open orders that only other files name, and are left out: {others:,}")
+        if len(others := table.filter(~is_asked)["order"]):
+            notes.append(f"open, but not in these files: {some(others)}. Give no files to see all.")
         table = table.filter(is_asked)
     table = table.sort("delay", "finish", "order", descending=[True, False, False], nulls_last=True)
     times = (pl.col("finish", "due") * 60).round().cast(pl.Int64) * 60_000

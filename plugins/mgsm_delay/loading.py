@@ -16,6 +16,8 @@ from mgsm_delay.shop import Shop
 
 Moment = datetime | str | None
 
+_STALE_DAYS = 7
+
 
 @dataclass(frozen=True)
 class Loaded:
@@ -38,7 +40,19 @@ class Loaded:
         notes = [f"at {moment}, {open:,} of {history.orders.height:,} orders are open"]
         if later := self.shop.released_after(history.now - self.offset):
             notes[0] += f", and {later:,} more not yet released"
-        return [*notes, f"an order is finished {how}"] if how else notes
+        notes += [f"an order is finished {how}"] if how else []
+        if unseen := self.unseen_closers:
+            notes.append(f"the log has no {' or '.join(unseen)}, so no order has finished by it")
+        if len(waiting := history.open_orders.filter(pl.col("first").is_null())["order"]):
+            notes.append(f"orders with no event in the log count as not started: {some(waiting)}")
+        if (days := (history.now - history.events["time"][-1]) / 24) > _STALE_DAYS:
+            notes.append(f"the log ends {days:.0f} days earlier, and all work since is unknown")
+        return notes
+
+    @property
+    def unseen_closers(self) -> list[str]:
+        closers = set(self.history.finish.closers["activity"]) - {""}
+        return sorted(closers.difference(self.history.events["activity"].unique()))
 
 
 def load_history(
@@ -63,7 +77,11 @@ def load(
     paths = [Path(file).expanduser().resolve() for file in files]
     asked = [e for e in exports if any(map(Path(e.source.name).is_relative_to, paths))]
     if paths and not asked:
-        raise mgsm.InputError("it is not among the shop's files", file=paths[0], remedy="Add it.")
+        raise mgsm.InputError(
+            "it is not among the shop's files", file=paths[0], remedy="Add it with --as log."
+        )
+    # A file that names no order, such as one of breakdowns, narrows nothing.
+    asked = [e for e in asked if any(orders.count() for orders in shop.column([e], "order"))]
     now = shop.hours(_parsed(at)) if at else shop.last_time(asked)
     offset = shop.clock.offset(now)
 
@@ -77,6 +95,11 @@ def load(
         )
     orders = shop.column(asked, "order")
     return Loaded(shop, history, offset, pl.concat(orders) if orders else None, inputs)
+
+
+def some(names: pl.Series) -> str:
+    more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
+    return ", ".join(names.head(5)) + more
 
 
 def one_of(names: pl.Series, name: str, kind: str) -> str:

@@ -52,9 +52,11 @@ def order_lines(
         .join(spans, "order", "left")
         .sort("order", "key")
     )
-    has_begun, closed = (
-        pl.col("first") <= now,
-        pl.coalesce("closed", pl.when("finished").then("last")),
+    has_begun, closed = pl.col("first") <= now, pl.col("closed")
+    # A date with no time of day is no earlier than that day's last event.
+    is_that_day = pl.col("last").is_between(closed, closed + 24)
+    closed = pl.coalesce(
+        pl.when(is_that_day).then("last"), closed, pl.when("finished").then("last")
     )
     is_awaited = ~pl.col("finished").fill_null(False) | pl.col("last").is_not_null()
     is_awaited &= pl.col("released").is_null() | (pl.col("released") <= now)

@@ -8,6 +8,7 @@ from mgsm_delay.history import STAGES
 
 FIRST, LAST = pl.min_horizontal(STAGES), pl.max_horizontal(STAGES)
 
+_MINUTE = 1 / 60
 _WHAT = ["order", "piece", "activity"]
 
 
@@ -15,7 +16,7 @@ def combined(exports: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """Each row once. ``exports`` run from the oldest to the newest."""
     *older, rows = (export.with_columns(first=FIRST) for export in exports)
     for export in reversed(older):
-        since, until = export.select(since=FIRST.min(), until=LAST.max()).row(0)
+        since, until = export.select(since=FIRST.min() - _MINUTE, until=LAST.max() + _MINUTE).row(0)
         rivals = rows.filter(pl.col("first") <= until, since <= LAST)
         rows = pl.concat([_unmatched(export, rivals, rows), rows])
     return rows.drop("first")
@@ -33,12 +34,15 @@ def _unmatched(old: pl.DataFrame, new: pl.DataFrame, all_new: pl.DataFrame) -> p
     tiers = [
         (["station", *STAGES, "kind", "quantity", "rejected"], anyhow),
         (["station", *STAGES], anyhow),
+        # A spreadsheet drops the seconds when it saves a CSV file.
+        (["station", "minutes"], anyhow),
         (["first", "stage"], ended.is_null() | (ended >= pl.lit(earliest_end)).fill_null(False)),
         (["ended"], ended.is_not_null() & ((first >= earliest_first) | (first == ended))),
     ]
     # A start and its completion are two rows of a lifecycle log, even if they have one time.
     stage = pl.coalesce(pl.when(pl.col(s).is_not_null()).then(pl.lit(s)) for s in STAGES)
-    old, new = (rows.with_columns(stage=stage) for rows in (old, new))
+    minutes = pl.struct((pl.col(STAGES) * 60 + 1e-4).floor()).hash()
+    old, new = (rows.with_columns(stage=stage, minutes=minutes) for rows in (old, new))
     for values, is_eligible in tiers:
         if new.is_empty():
             break
@@ -50,4 +54,4 @@ def _unmatched(old: pl.DataFrame, new: pl.DataFrame, all_new: pl.DataFrame) -> p
             one.join(other, [*keys, "turn"], "anti", nulls_equal=True, maintain_order="left")
             for one, other in ((old, new), (new, old))
         )
-    return old.drop("stage", "turn", strict=False)
+    return old.drop("stage", "minutes", "turn", strict=False)

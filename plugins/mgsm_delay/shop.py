@@ -119,10 +119,13 @@ class Shop:
             .group_by("station")
             .agg(usual=pl.when(pl.col("activity").n_unique() == 1).then(pl.col("activity").first()))
         )
-        is_unnamed = ~pl.col("activity").is_in(events["activity"].unique().implode())
+        logged, activity = events["activity"].unique().sort(), pl.col("activity")
+        spellings = dict(zip(logged.str.to_lowercase(), logged, strict=True))
+        is_unnamed = ~activity.is_in(logged.implode())
+        respelled = activity.str.to_lowercase().replace_strict(spellings, default=pl.col("usual"))
         return (
             routings.join(usual, "station", "left", maintain_order="left")
-            .with_columns(activity=pl.coalesce(pl.when(is_unnamed).then("usual"), "activity"))
+            .with_columns(activity=pl.coalesce(pl.when(is_unnamed).then(respelled), "activity"))
             .select(ROUTINGS.names())
         )
 

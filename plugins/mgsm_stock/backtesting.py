@@ -10,7 +10,8 @@ import polars as pl
 
 import mgsm
 from mgsm_stock import LEDGER
-from mgsm_stock.catalogue import Books, Catalogue, Files, catalogue
+from mgsm_stock.books import Books
+from mgsm_stock.catalogue import Catalogue, Files, catalogue
 from mgsm_stock.replay import Outcome, Rule, replay, starts
 from mgsm_stock.selection import choose, dials, trained
 from mgsm_stock.settings import CLASSICAL, ERP

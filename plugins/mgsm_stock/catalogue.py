@@ -1,151 +1,125 @@
-"""All of a store's files together: each part's terms, its demand and its open orders."""
+"""The parts that a command is about, with their terms and their demand by period."""
 
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from datetime import date
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 import mgsm
-from mgsm import terms
 from mgsm_stock import demand_history
+from mgsm_stock.books import Books
 from mgsm_stock.demand_history import Table
 from mgsm_stock.estimates import Floats
 from mgsm_stock.periods import DAYS, Grain
-from mgsm_stock.reading.terms import TERMS
 
 Files = Iterable[str | os.PathLike[str]]
 
-_SNAPSHOTS = ("on_hand", "on_order", "backorders")
-_OPEN_ORDERS = pl.Schema({"part": pl.String, "quantity": pl.Float64, "due": pl.Date})
+_MANY_PARTS = 20
 _ROUNDING = 0.1
 """A lead time is rounded up to whole periods, but 31 days are one month."""
-
-
-class Books:
-    """A part goes by its term, which keeps two numbering systems apart."""
-
-    def __init__(self, exports: Sequence[mgsm.Export]) -> None:
-        self.exports = exports
-        self.numbers: dict[str, str] = {}
-        self._records = [self._with_terms(export) for export in exports]
-
-    @cached_property
-    def tables(self) -> dict[str, Table]:
-        """Of demand, by their files' names."""
-        return {
-            export.source.name: demand_history.table_of(export, records)
-            for export, records in zip(self.exports, self._records, strict=True)
-            if "demand" in records
-        }
-
-    @cached_property
-    def terms(self) -> pl.DataFrame:
-        """The last word on each. A snapshot of stock gives way to a later one that overlaps it."""
-        frames = [records["terms"] for records in self._by_age() if "terms" in records]
-        for name in _SNAPSHOTS:
-            later: list[pl.Series] = []
-            for number in reversed(range(len(frames))):
-                if len(parts := frames[number].drop_nulls(name)["part"]):
-                    if any(parts.is_in(other.implode()).any() for other in later):
-                        frames[number] = frames[number].with_columns(
-                            pl.lit(None, pl.Float64).alias(name)
-                        )
-                    later.append(parts)
-        unit = pl.col("lead_time_unit").filter(pl.col("lead_time").is_not_null()).last()
-        return (
-            pl.concat([TERMS.to_frame(), *frames, self.open_orders.select("part")], how="diagonal")
-            .group_by("part", maintain_order=True)
-            .agg(pl.exclude("lead_time_unit").last(ignore_nulls=True), unit)
-        )
-
-    @cached_property
-    def open_orders(self) -> pl.DataFrame:
-        """Those of the last table: what it no longer lists has arrived."""
-        tables = [records["open_orders"] for records in self._records if "open_orders" in records]
-        return tables[-1] if tables else _OPEN_ORDERS.to_frame()
-
-    def parts_in(self, exports: Sequence[mgsm.Export]) -> pl.Series:
-        own = (
-            r for export, r in zip(self.exports, self._records, strict=True) if export in exports
-        )
-        columns = (
-            frame["part"] for records in own for frame in records.values() if "part" in frame
-        )
-        return pl.concat(columns).unique()
-
-    def _by_age(self) -> list[dict[str, pl.DataFrame]]:
-        """In the order of adding, but tables of demand take their turns by how far they reach."""
-        dated = [records for records in self._records if "periods" in records]
-        turns = iter(sorted(dated, key=lambda records: records["periods"]["period"][-1]))
-        return [next(turns) if "periods" in records else records for records in self._records]
-
-    def _with_terms(self, export: mgsm.Export) -> dict[str, pl.DataFrame]:
-        records, scope = dict(export.records), export.source.options.get("scope")
-        named = records["terms" if "terms" in records else "open_orders"]["part"].unique()
-        nodes = {number: terms.part(number, scope) for number in named}
-        self.numbers |= {node: number for number, node in nodes.items()}
-        node = pl.col("part").replace_strict(nodes, return_dtype=pl.String)
-        return {name: f.with_columns(node) if "part" in f else f for name, f in records.items()}
 
 
 @dataclass(frozen=True, eq=False)
 class Catalogue:
     parts: pl.DataFrame
     """`TERMS` and each part's ``node``. Lead times are whole periods, and all have a price."""
-    demand: Floats
+    recorded: Floats
+    """By period and part, with NaN for a blank."""
     is_sparse: bool
     grain: Grain
     periods: list[int]
     open_orders: pl.DataFrame
+    today: date | None
+    """The day after the last that any table knows of."""
     notes: list[str]
 
+    def demand(self, cut: int | None = None) -> Floats:
+        """As it looked at a cut: blanks between a part's entries are zeros, and the others stay."""
+        is_given = ~np.isnan(recorded := self.recorded[:cut])
+        is_sold = (is_given.cumsum(axis=0) > 0) & (is_given[::-1].cumsum(axis=0)[::-1] > 0)
+        return np.where(is_sold, np.nan_to_num(recorded), recorded)
+
     def has_demand_before(self, cut: int) -> pl.Series:
-        return pl.Series((self.demand[:cut] > 0).any(axis=0))
+        return pl.Series((self.recorded[:cut] > 0).any(axis=0))
 
     def take(self, which: pl.Series) -> "Catalogue":
         return replace(
-            self, parts=self.parts.filter(which), demand=self.demand[:, which.to_numpy()]
+            self, parts=self.parts.filter(which), recorded=self.recorded[:, which.to_numpy()]
         )
 
 
 def catalogue(books: Books, files: Files, lead_time: float | None, period: str | None) -> Catalogue:
     """Of the parts that some files name, up to those files' last period; or of all."""
     paths = [Path(file).expanduser().resolve() for file in files]
-    asked = [e for e in books.exports if any(map(Path(e.source.name).is_relative_to, paths))]
+    asked = [p for p in books.pages if any(map(Path(p.source.name).is_relative_to, paths))]
     if paths and not asked:
-        raise mgsm.InputError("it is not among the store's tables", file=paths[0], remedy="Add it.")
+        remedy = "Add it with --as demand, stock or open-orders."
+        raise mgsm.InputError("it is not among the store's tables", file=paths[0], remedy=remedy)
     parts, notes = books.terms, list[str]()
     if asked:
-        parts = parts.filter(pl.col("part").is_in(books.parts_in(asked).implode()))
-    own = [books.tables[e.source.name] for e in asked if e.source.name in books.tables]
-    tables = [t for t in books.tables.values() if t.parts.is_in(parts["part"].implode()).any()]
-    if not tables:
+        parts = parts.filter(pl.col("part").is_in(pl.concat(p.parts for p in asked).implode()))
+    pages = [page for page in books.pages if page.parts.is_in(parts["part"].implode()).any()]
+    if not (given := [page.demand for page in pages if page.demand]):
         raise mgsm.InputError(
             "there is no demand for these parts",
             remedy="Give a table of it, by period or as dated transactions.",
         )
-    table = demand_history.combined(demand_history.in_one_grain(tables, period, notes))
-    if own and not any(each.grain.unit == "day" for each in own):
+    tables = demand_history.in_one_grain(given, period, notes)
+    table, own = demand_history.combined(tables), [page.demand for page in asked if page.demand]
+    if own and all(each.grain == table.grain for each in own):
         last = max(each.periods[-1] for each in own)
         table = replace(table, periods=table.periods.filter(table.periods <= last))
-    periods = table.periods.to_list()
+    periods, grain = table.periods.to_list(), table.grain
     if missing := periods[-1] - periods[0] + 1 - len(periods):
         notes.append(f"periods that no table has, and that are passed over: {missing:,}")
 
     number = pl.col("part").replace_strict(books.numbers, return_dtype=pl.String)
     parts = parts.with_columns(node="part", part=number)
     parts = parts.with_columns(
-        _lead_times(parts, table.grain, lead_time, notes), _prices(parts, notes)
+        _lead_times(parts, grain, len(periods), lead_time, notes), _prices(parts, notes)
     )
-    demand = demand_history.as_matrix(table, parts["node"].rename("part"))
-    return Catalogue(parts, demand, table.is_sparse, table.grain, periods, books.open_orders, notes)
+    recorded = _recorded(table, tables, parts, notes)
+    days = [each.grain.first_day(each.periods[-1] + 1) for each in own or given if grain.is_dated]
+    today = max([*days, *(page.as_of for page in pages if page.as_of)], default=None)
+    return Catalogue(
+        parts, recorded, table.is_sparse, grain, periods, books.open_orders, today, notes
+    )
+
+
+def _recorded(
+    table: Table, tables: Sequence[Table], parts: pl.DataFrame, notes: list[str]
+) -> Floats:
+    """A part that no table of demand names has had none. One whose tables end early is unknown
+    since, so its history is moved up to today."""
+    nodes, numbers = parts["node"].rename("part"), parts["part"]
+    matrix, lags = demand_history.as_matrix(table, nodes), np.full(len(nodes), -1)
+    for each in tables:
+        lags[nodes.is_in(each.parts.implode())] = (table.periods > each.periods[-1]).sum()
+    if table.is_sparse:
+        matrix = np.nan_to_num(matrix)
+    elif (lags > 0).any():
+        notes.append(f"{_some(numbers.filter(lags > 0))}: only an older table has the demand")
+        for lag in np.unique(lags[lags > 0]):
+            matrix[:, lags == lag] = np.roll(matrix[:, lags == lag], lag, axis=0)
+    if (is_unnamed := lags < 0).any():
+        matrix[:, is_unnamed] = 0
+        notes.append(f"{_some(numbers.filter(is_unnamed))}: in no table of demand, so it is 0")
+        plain = numbers.str.to_lowercase().str.strip_chars_start("0")
+        if len(alike := numbers.filter(plain.is_duplicated() & pl.Series(is_unnamed))):
+            notes.append(f"{_some(alike)}: another number differs only in case or leading zeros")
+    if retired := (np.isnan(matrix[-1]) & ~np.isnan(matrix).all(axis=0)).sum():
+        notes.append(f"parts whose last periods are blank, so no longer sold: {retired:,}")
+    if matrix.shape[1] >= _MANY_PARTS and len(matrix) > 2 and not np.nan_to_num(matrix[-2:]).any():
+        notes.append("the last periods have no demand; if they are yet to come, leave them blank")
+    return matrix
 
 
 def _lead_times(
-    parts: pl.DataFrame, grain: Grain, default: float | None, notes: list[str]
+    parts: pl.DataFrame, grain: Grain, history: int, default: float | None, notes: list[str]
 ) -> pl.Expr:
     missing = parts.filter(pl.col("lead_time").is_null())["part"]
     if default is None and len(missing):
@@ -153,8 +127,14 @@ def _lead_times(
         raise mgsm.InputError(
             f"{some} lead time", remedy=f"Give one with --lead-time, in {grain.unit}s."
         )
-    if default is not None and default < 0:
-        raise mgsm.InputError("a lead time cannot be negative")
+    if default is not None and not 0 <= default < np.inf:
+        raise mgsm.InputError("a lead time must be 0 or more")
+    is_long = pl.col("lead_time") > max(history, 2 * DAYS["year"] / grain.days)
+    if len(doubtful := parts.filter(is_long, pl.col("lead_time_unit").is_null())["part"]):
+        raise mgsm.InputError(
+            f"{_some(doubtful)}: the lead time has no unit, and in {grain.unit}s it is years long",
+            remedy="Give the unit in its header, as in 'Lead time (days)'.",
+        )
     if default is not None and len(missing) < parts.height:
         notes.append(
             f"--lead-time is only for parts with none of their own, and {len(missing):,} have none"

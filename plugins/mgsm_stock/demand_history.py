@@ -8,7 +8,7 @@ import polars as pl
 
 import mgsm
 from mgsm_stock.estimates import Floats
-from mgsm_stock.periods import Grain, day_number
+from mgsm_stock.periods import Grain
 
 _DAILY = Grain("day")
 _MOST_CELLS = 50_000_000
@@ -30,7 +30,7 @@ class Table:
     label: str
 
 
-def table_of(export: mgsm.Export, records: dict[str, pl.DataFrame]) -> Table:
+def table_of(records: dict[str, pl.DataFrame], label: str) -> Table:
     periods, demand = records["periods"], records["demand"]
     grain = Grain(*periods.select("unit", "is_dated").row(0))
     demand = demand.group_by("part", "period").agg(pl.col("quantity").sum())
@@ -40,9 +40,10 @@ def table_of(export: mgsm.Export, records: dict[str, pl.DataFrame]) -> Table:
         .group_by("part")
         .agg(pl.col("period").max() - pl.col("period").min() + 1 > pl.len())
     )
-    is_sparse = grain == _DAILY or (gaps["period"].any() and not (demand["quantity"] == 0).any())
+    has_zeros = periods["is_wide"][0] and (demand["quantity"] == 0).any()
+    is_sparse = grain == _DAILY or (gaps["period"].any() and not has_zeros)
     parts = records["terms"]["part"]
-    return Table(grain, periods["period"], parts, demand, is_sparse, export.source.label)
+    return Table(grain, periods["period"], parts, demand, is_sparse, label)
 
 
 def in_one_grain(tables: Sequence[Table], unit: str | None, notes: list[str]) -> list[Table]:
@@ -58,8 +59,8 @@ def in_one_grain(tables: Sequence[Table], unit: str | None, notes: list[str]) ->
             remedy="Name the files of one kind, or remove the others.",
         )
     tables = [table for table in tables if table.grain != _DAILY]
-    if daily:
-        tables.append(_summed(combined(daily), grain, notes))
+    if daily and len((summed := _summed(combined(daily), grain, bool(tables), notes)).periods):
+        tables.append(summed)
     return sorted(tables, key=_end)
 
 
@@ -81,7 +82,7 @@ def combined(tables: Sequence[Table]) -> Table:
 
 
 def as_matrix(table: Table, parts: pl.Series) -> Floats:
-    """By period and part. Only blanks before a part's first entry and after its last are NaN."""
+    """By period and part, with NaN for a blank."""
     if len(parts) * len(table.periods) > _MOST_CELLS:
         raise mgsm.InputError(
             f"{len(parts):,} parts in {len(table.periods):,} periods are too many",
@@ -93,36 +94,32 @@ def as_matrix(table: Table, parts: pl.Series) -> Floats:
     )
     matrix = np.full((len(table.periods), len(parts)), np.nan, np.float32)
     matrix[table.periods.search_sorted(rows["period"]), rows["index"]] = rows["quantity"]
-    is_given = ~np.isnan(matrix)
-    is_sold = is_given.cumsum(axis=0).astype(bool) & is_given[::-1].cumsum(axis=0)[::-1].astype(
-        bool
-    )
-    if table.is_sparse:
-        is_sold |= is_given.any(axis=0)
-    return np.where(is_sold, np.nan_to_num(matrix), matrix)
+    return matrix
 
 
 def _end(table: Table) -> int:
     return int(table.periods[-1])
 
 
-def _summed(days: Table, grain: Grain, notes: list[str]) -> Table:
+def _summed(days: Table, grain: Grain, has_others: bool, notes: list[str]) -> Table:
     """A period of which the transactions cover only a part would pass for a slump."""
-    first, last = int(days.periods[0]), int(days.periods[-1])
     period = grain.containing(pl.col("period"))
-    periods = list(
-        range(*pl.DataFrame({"period": [first, last]}).select(period)["period"] + pl.Series([0, 1]))
-    )
-    gaps = np.diff(days.demand["period"].unique().sort(), prepend=first - 1) - 1
-    slack = max(_SLACK * grain.days, float(np.quantile(gaps, 0.95, method="higher")))
-    missed = {
-        periods[0]: first - day_number(grain.first_day(periods[0])),
-        periods[-1]: day_number(grain.first_day(periods[-1] + 1)) - 1 - last,
-    }
-    if len(periods) > 2 and (partial := [each for each, days in missed.items() if days > slack]):
+    pauses = np.diff(days.demand["period"].unique().sort(), prepend=days.periods[0] - 1) - 1
+    slack = max(_SLACK * grain.days, float(np.quantile(pauses, 0.95, method="higher")))
+    slack = min(slack, grain.days / 3) if has_others else slack
+    covered = days.periods.to_frame().group_by(period).len().sort("period")
+    periods = covered["period"].to_list()
+    partial = [
+        each
+        for each, count in covered.rows()
+        if (grain.first_day(each + 1) - grain.first_day(each)).days - count > slack
+    ]
+    if partial and (has_others or len(periods) > max(len(partial), 2)):
         labels = " and ".join(map(grain.label, partial))
         notes.append(f"left out {labels}, which the transactions cover only in part")
         periods = [each for each in periods if each not in partial]
     demand = days.demand.group_by("part", period).agg(pl.col("quantity").sum())
     demand = demand.filter(pl.col("period").is_in(periods))
-    return Table(grain, pl.Series("period", periods), days.parts, demand, True, days.label)
+    return Table(
+        grain, pl.Series("period", periods, pl.Int64), days.parts, demand, True, days.label
+    )

@@ -9,7 +9,7 @@ from mgsm import terms
 from mgsm.namespaces import MGSM, RDF, XSD
 from mgsm.terms import doubles, facts, texts, typed
 from mgsm_stock import demand_history
-from mgsm_stock.catalogue import Books
+from mgsm_stock.books import Books
 from mgsm_stock.namespaces import PLUGIN, STOCK
 from mgsm_stock.periods import DAYS
 
@@ -39,8 +39,9 @@ def ledger_facts(exports: Sequence[mgsm.Export]) -> Iterator[pl.LazyFrame]:
     due = typed(pl.col("due"), XSD.date)
     yield from facts(orders, pl.col("node"), {STOCK.quantity: doubles("quantity"), STOCK.due: due})
 
-    for grain in dict.fromkeys(table.grain for table in books.tables.values()):
-        table = demand_history.combined([t for t in books.tables.values() if t.grain == grain])
+    tables = [page.demand for page in books.pages if page.demand]
+    for grain in dict.fromkeys(table.grain for table in tables):
+        table = demand_history.combined([each for each in tables if each.grain == grain])
         labels = {period: grain.label(period) for period in table.periods}
         label = pl.col("period").replace_strict(labels, return_dtype=pl.String)
         rows = table.demand.filter(pl.col("quantity") != 0).with_columns(label)

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 import polars as pl
 
-DAYS = {"day": 1.0, "working day": 7 / 5, "week": 7.0}
+DAYS = {"hour": 1 / 24, "day": 1.0, "working day": 7 / 5, "week": 7.0}
 DAYS |= {"month": 365.25 / 12, "quarter": 365.25 / 4, "year": 365.25}
 UNNAMED = "period"
 

@@ -9,7 +9,8 @@ import polars as pl
 import mgsm
 from mgsm_stock import LEDGER, landing, reasons, service
 from mgsm_stock.assortment import Assortment
-from mgsm_stock.catalogue import Books, Catalogue, Files, catalogue
+from mgsm_stock.books import Books
+from mgsm_stock.catalogue import Catalogue, Files, catalogue
 from mgsm_stock.replay import Rule
 from mgsm_stock.selection import SHORTEST_HISTORY, Choice, choose
 from mgsm_stock.store import Goal, Store
@@ -84,7 +85,7 @@ def _table(found: Catalogue, store: Store, choice: Choice, today: Rule) -> pl.Da
         shortage_risk=service.shortage_risk(
             parts, np.where(np.isnan(order), level, position + order)
         ).round(3),
-        demand_class=pl.Series(reasons.demand_classes(found.demand)),
+        demand_class=pl.Series(reasons.demand_classes(found.demand())),
         demand_rate=parts.estimates.means[1][-1].astype(float).round(3),
         minimum=store.minimum,
         lender=frame["part"].gather(pl.Series(store.lenders).replace(-1, None)),
@@ -104,9 +105,8 @@ def _table(found: Catalogue, store: Store, choice: Choice, today: Rule) -> pl.Da
 def _with_positions(found: Catalogue) -> pl.DataFrame:
     """Stock less backorders, and the open orders that arrive before the cover ends."""
     is_late = pl.lit(False)
-    if (grain := found.grain).is_dated:
-        today = grain.first_day(found.periods[-1] + 1)
-        end = today + (pl.col("lead_time") + 1) * timedelta(grain.days)
+    if found.today:
+        end = found.today + (pl.col("lead_time") + 1) * timedelta(found.grain.days)
         is_late = (pl.col("due") >= end).fill_null(False)
     orders = (
         found.open_orders.rename({"part": "node"})
@@ -127,7 +127,7 @@ def _with_positions(found: Catalogue) -> pl.DataFrame:
 
 def _notes(found: Catalogue, table: pl.DataFrame, choice: Choice, goal: Goal) -> list[str]:
     unit, value = found.grain.unit, (table["order_up_to"] * table["price"]).sum()
-    notes = [f"policy: {choice.name}; the levels are worth {value:,.0f}"]
+    notes = [f"policy: {choice.name}, by {unit}s; the levels are worth {value:,.0f}"]
     if validation := choice.validation:
         outcome = validation.outcome
         notes.append(
@@ -145,6 +145,10 @@ def _notes(found: Catalogue, table: pl.DataFrame, choice: Choice, goal: Goal) ->
         notes.append(
             f"parts with no stock on hand given, and so no order: {table.height - known:,}"
         )
+    if (table["too_late"] > 0).any():
+        notes.append(f"today is taken as {found.today}, and some open orders come too late")
+    if goal.fill and validation and validation.outcome.fill < goal.fill:
+        notes.append("there is too little recent demand to tune the levels to that fill")
     if (table["order_cost"] > 0).any():
         notes.append(
             f"order costs are set against holding at {goal.holding_rate:.0%} of the price a year"

@@ -65,14 +65,14 @@ class Store:
     @classmethod
     def of(cls, catalogue: Catalogue, goal: Goal, cut: int | None = None) -> "Store":
         """Demand from the cut on stays as recorded, but for returns, which count as no demand."""
-        frame, past = catalogue.parts, grooming.net_of_returns(catalogue.demand[:cut])
+        frame, past = catalogue.parts, grooming.net_of_returns(catalogue.demand(cut))
         past = grooming.from_launch(past) if catalogue.is_sparse else past
         past, lenders = grooming.with_borrowed(past, frame)
 
         def column(name: str, default: float = 0) -> Floats:
             return frame[name].fill_null(default).to_numpy().astype(np.float32)
 
-        demand = np.vstack([past, catalogue.demand[len(past) :].clip(0)])
+        demand = np.vstack([past, catalogue.recorded[len(past) :].clip(0)])
         parts = Assortment(demand, frame["lead_time"].to_numpy(), column("price"), goal.lost_sales)
         yearly = parts.estimates.means[0][len(past)] * DAYS["year"] / catalogue.grain.days
         economic = np.sqrt(2 * column("order_cost") * yearly / (goal.holding_rate * parts.price))

@@ -69,3 +69,16 @@ def test_a_task_of_tracked_pieces_needs_them_all(kb, write):
     )
     assert open_orders(kb, finished_by="Test", at=at(2.5)) == ["T"]
     assert open_orders(kb, finished_by="Test") == []
+
+
+def test_a_flag_on_each_operation_does_not_finish_its_order(kb, write):
+    rows = [(*row, "yes") for row in flow(6) + flow(1, ["Cut"], first=6)]
+    kb.add(write("log.csv", csv(f"{FLOW},finished", *rows)))
+    assert open_orders(kb) == ["O6"]
+
+
+def test_an_order_that_finished_on_a_day_is_open_until_that_days_last_event(kb, write):
+    kb.add(
+        write("log.csv", csv(FLOW, *flow(1))), write("b.csv", "order,finished on\nO0,2026-03-02")
+    )
+    assert (open_orders(kb, at=at(4)), open_orders(kb)) == (["O0"], [])

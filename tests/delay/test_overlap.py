@@ -65,3 +65,9 @@ def test_the_real_log_in_overlapping_parts_is_the_whole_log(shared, tmp_path):
     whole.add(file)
     parts.add(tmp_path / "a.csv", tmp_path / "b.csv")
     assert mgsm_delay.load_history(parts).events.equals(mgsm_delay.load_history(whole).events)
+
+
+def test_a_log_that_a_spreadsheet_saved_without_its_seconds_is_the_same_log(kb, write):
+    row = "order,activity,start,end\nA,Cut,2026-03-02 01:00{},2026-03-02 02:00{}\n"
+    kb.add(write("a.csv", row.format(":45", ":10")), write("b.csv", row.format("", "")))
+    assert len(operations(kb)) == 1

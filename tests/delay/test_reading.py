@@ -50,8 +50,14 @@ def xes(*traces):
         ),
         "order;activity;start date;start time;end date;end time\n"
         "A;Cut;2026-03-02;01:00;2026-03-02;02:00\nA;Weld;2026-03-02;03:00;2026-03-02;05:00\n",
+        "order,operation,date,start,end\nA,Cut,2026-03-02,1:00,2:00\nA,Weld,2026-03-02,3:00,5:00\n",
+        csv(
+            "Order,Operation,Status,Timestamp",
+            *(("A", "Cut", "Started", 1.0), ("A", "Cut", "Done", 2.0)),
+            *(("A", "Weld", "Started", 3.0), ("A", "Weld", "Done", 5.0)),
+        ),
     ],
-    ids=["columns", "Chinese", "lifecycle", "RFID", "split times"],
+    ids=["columns", "Chinese", "lifecycle", "RFID", "split times", "one date", "status"],
 )
 def test_every_form_of_a_log_gives_the_same_operations(kb, write, text):
     kb.add(write("log.csv", text))
@@ -117,12 +123,12 @@ def test_hours_elapse_truly_across_a_change_of_offset(kb, write):
 def test_orders_give_a_due_date_or_a_planned_time(kb, write):
     kb.add(
         write("log.csv", csv(FLOW, *flow(2))),
-        write("a.csv", "order,part,qty,due date\nO0,P,5,2026-03-04\n"),
+        write("a.csv", "order,part,due\nO0,P,2026-03-04\nO8,P,9999-12-31\nO9,P,2026-03-04 06:00"),
         write("b.csv", "order,part,planned time (days)\nO1,Q,2\n"),
     )
     orders = mgsm_delay.load_history(kb).orders
-    assert orders["part"].to_list() == ["P", "Q"]
-    assert [since_monday(due) for due in orders["due"]] == [72, 24.25 + 48]
+    assert orders["part"].to_list() == ["P", "Q", "P", "P"]
+    assert [since_monday(due) for due in orders["due"]] == [72, 24.25 + 48, None, 54]
 
 
 @pytest.mark.parametrize(
@@ -182,6 +188,11 @@ def test_a_workbook_may_hold_the_orders_and_routings_beside_the_log(kb, tmp_path
             "a.csv",
             csv(FLOW, *flow(1), (None, "Cut", "M", 1.0, 2.0)),
             "line 5: the order is missing",
+        ),
+        (
+            "a.csv",
+            csv(FLOW, *flow(2), ("A", "Cut", "M", 1.0, "2062-03-02")),
+            "line 8: its date is years",
         ),
         ("a.csv", FLOW, "it has no events"),
         ("a.csv", "order,part,qty\nA,P,1\nA,P,2", "line 3: order A is listed again"),

@@ -3,7 +3,8 @@
 import math
 
 from mgsm_stock import LEDGER
-from mgsm_stock.catalogue import Books, catalogue
+from mgsm_stock.books import Books
+from mgsm_stock.catalogue import catalogue
 
 MONTHS = [f"{2024 + n // 12}-{n % 12 + 1:02}" for n in range(24)]
 
@@ -15,7 +16,7 @@ def read(kb, lead_time=1, period=None):
 def demand(kb, **options):
     """The periods' labels, and each part's demand with None where it is not sold."""
     found = read(kb, **options)
-    columns = ([None if math.isnan(q) else q for q in row] for row in found.demand.T.tolist())
+    columns = ([None if math.isnan(q) else q for q in row] for row in found.demand().T.tolist())
     labels = [found.grain.label(period) for period in found.periods]
     return labels, dict(zip(found.parts["part"], columns, strict=True))
 

@@ -76,8 +76,9 @@ def test_no_part_is_dropped(kb, write):
         "busy": STEADY,
         "brisk": STEADY,
         "young": [""] * 22 + [9, 11],
+        "unborn": [""] * 24,
     }
-    kb.add(write("a.csv", wide(**parts)), write("b.csv", "part,critical\nunborn,no\nidle,yes"))
+    kb.add(write("a.csv", wide(**parts)), write("b.csv", "part,critical\ndead,no\nidle,yes"))
     planned = plan(kb, lead_time=1)
     assert {name: (p["demand_class"], p["order_up_to"] > 0) for name, p in planned.items()} == {
         "old": ("no longer sold", False),
@@ -86,6 +87,7 @@ def test_no_part_is_dropped(kb, write):
         "brisk": ("smooth", True),
         "young": ("new", True),
         "unborn": ("new", True),
+        "dead": ("no demand", False),
     }
     assert planned["young"]["reason"].startswith("new, so it borrows the history of busy")
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import xlsxwriter
 
 import mgsm
 from tests.stock.stores import demand, read
@@ -38,6 +39,8 @@ def test_every_layout_gives_the_same_demand(kb, write, text):
         ("2026-01-05,2026-01-12,2026-01-19", ["2026-W02", "2026-W03", "2026-W04"]),
         ("Q4 2025,Q1 2026,2026Q2", ["2025-Q4", "2026-Q1", "2026-Q2"]),
         ("1,2,3", ["1", "2", "3"]),
+        ("M-3,M-2,M-1", ["1", "2", "3"]),
+        ("202511,202512,202513", ["2025-W11", "2025-W12", "2025-W13"]),
     ],
 )
 def test_weeks_quarters_and_plain_numbers_run_either_way(tmp_path, write, header, labels):
@@ -117,6 +120,13 @@ def test_a_lead_time_has_its_own_unit_and_is_rounded_up(kb, write, header, cells
             "line 3: 'soon' in column 'month' is not a period",
         ),
         ("part,date,qty\nA,03/04/2026,1", "may be .*--date-order"),
+        ("part,Feb-25,Mar-25,Arp-25\nA,1,2,3", "'Arp-25' stands among the periods"),
+        ("part,week,qty\nA,51,1\nA,52,1\nA,1,1\nA,2,1", "line 4: '1' seems to be in another year"),
+        (
+            "part,date,qty" + "\nA,2025-01-13,1" * 5 + "\nA,2052-01-13,1",
+            "line 7: its date is years",
+        ),
+        ("part,lead time (moons),JAN96,FEB96\nA,2,1,2", "has no known unit"),
         ("part,price\nA,-1", "line 2: part A has a negative price"),
     ],
 )
@@ -137,7 +147,8 @@ def test_the_tables_of_a_store_and_of_a_shop_find_their_readers(kb, write):
     report = kb.add(*(write(f"{kind}.csv", text) for kind, text in tables.items()))
     assert [source.kind for source in report.added] == list(tables)
     assert kb.query("SELECT ?part { ?part a mgsm:Part }").to_polars().height == 1
-    assert kb.add(write("po.csv", tables["orders"]), prefer="stock").added[0].kind == "open-orders"
+    purchases = "order,part,order date,qty,due date\n1,A,2026-01-14,5,2026-03-14"
+    assert kb.add(write("po.csv", purchases), prefer="stock").added[0].kind == "open-orders"
 
 
 @pytest.mark.parametrize(
@@ -153,3 +164,55 @@ def test_the_real_files_load_as_they_are(kb, shared, name, parts, first, last, l
     found = read(kb, lead_time=2)
     assert [found.grain.label(found.periods[end]) for end in (0, -1)] == [first, last]
     assert (found.parts.height, found.parts["lead_time"][0]) == (parts, lead_time)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ("261,5", "101,50", "262,1"),
+        ("OUT,-5", "IN,50", "Return,1"),
+        ("出库,5", "采购退货,50", "销售退货,1"),
+    ],
+)
+def test_only_issues_and_returns_are_demand(kb, write, rows):
+    kb.add(write("a.csv", "part,month,type,qty\n" + "".join(f"A,2026-01,{r}\n" for r in rows)))
+    assert demand(kb)[1] == {"A": [4]}
+
+
+def test_a_few_new_transactions_do_not_replace_a_month_and_a_gap_is_not_a_slump(kb, write):
+    kb.add(write("a.csv", "part,2025-08,2025-09,2025-12\nA,3,5,4"))
+    kb.add(write("b.csv", "part,date,qty\nA,2025-12-29,1\nA,2026-01-02,1"))
+    assert demand(kb) == (["2025-08", "2025-09", "2025-12"], {"A": [3, 5, 4]})
+
+
+def test_a_part_whose_table_ends_earlier_is_still_sold(kb, write):
+    kb.add(write("a.csv", "part,1,2,3\nA,1,0,2"), write("b.csv", "part,1,2,3,4\nB,0,1,1,1"))
+    assert demand(kb)[1]["A"] == [None, 1, 0, 2]
+
+
+def test_the_latest_stock_wins_by_its_date_or_else_by_its_turn(kb, write):
+    kb.add(write("a.csv", "part,1,2,3\nA,1,0,2"))
+    kb.add(write("mon.csv", "part,on hand\nA,50"), write("fri.csv", "part,on hand\nA,1"))
+    assert read(kb).parts["on_hand"].item() == 1
+    kb.add(
+        write("6.csv", "part,stock,date\nA,6,2026-01-06"),
+        write("5.csv", "part,stock,date\nA,5,2026-01-05"),
+    )
+    assert read(kb).parts["on_hand"].item() == 6
+
+
+def test_a_workbooks_named_sheets_are_read_together(kb, tmp_path):
+    sheets = {
+        "2023": [["part", "NOV23", "DEC23"], ["007", 1, 0], ["B", 0, 5]],
+        "2024": [["part", "JAN24"], ["007", 3], ["B", 0]],
+        "Forecast": [["part", "FEB24", "MAR24"], ["007", 9, 9]],
+        "Stock": [["part", "on hand"], ["B", 8]],
+    }
+    with xlsxwriter.Workbook(tmp_path / "store.xlsx") as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    [source] = kb.add(tmp_path / "store.xlsx").added
+    assert (demand(kb), read(kb).parts["on_hand"].to_list()) == (WINTER, [None, 8])
+    assert "passed over the sheet 'Forecast'; --sheet chooses" in source.notes

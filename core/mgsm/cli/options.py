@@ -78,8 +78,10 @@ def adds_its_files(plugin: str) -> Callable[[Callable[..., Returned]], Callable[
         @wraps(command)
         def run(kb: mgsm.KnowledgeBase, files: tuple[Path, ...], **options: Any) -> Returned:
             reading = {name: options.pop(name) for name in _READING}
-            if files:
-                add_files(kb, files, prefer=plugin, **reading)
+            sources = add_files(kb, files, prefer=plugin, **reading) if files else []
+            for source in sources:
+                if source.plugin != plugin:
+                    warn(f"{source.label} was read as {source.kind}, which is not used here")
             if (context := click.get_current_context()).meta.get(FAILED):
                 context.exit(1)
             return command(kb, files, **options)

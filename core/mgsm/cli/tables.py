@@ -44,6 +44,8 @@ def prints_table(command: Callable[..., pl.DataFrame]) -> Callable[..., None]:
     @wraps(command)
     def run(format: str | None, output: Path | None, **options: Any) -> None:
         format = format_of(format, output, FORMATS) or "table"
+        if output and output.resolve() in [file.resolve() for file in options.get("files", ())]:
+            raise click.UsageError(f"{output} is an input, and would be overwritten.")
         show(command(**options), format, output)
 
     return run

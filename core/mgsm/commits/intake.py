@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -27,6 +27,17 @@ _PREFERENCE = 1.25
 
 class UnknownKindError(InputError):
     """Every reader of a file's suffix has declined it."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user said of the files of one `KnowledgeBase.add`."""
+
+    kind: str | None = None
+    options: Mapping[str, str] = field(default_factory=dict)
+    preferred: str | None = None
+    is_shared: bool = False
+    """Whether it is said of several."""
 
 
 @dataclass(frozen=True)
@@ -89,21 +100,15 @@ def _likeness(reader: Contribution[Reader], document: Document, preferred: str |
 
 
 def read_file(
-    path: Path,
-    kind: str | None,
-    options: Mapping[str, str],
-    workspace: Workspace,
-    known: Source | None,
-    added: str,
-    preferred: str | None = None,
+    path: Path, request: Request, workspace: Workspace, known: Source | None = None, added: str = ""
 ) -> Arrival | Source:
     """A file's facts, or the ``known`` source if reading it again would give the same.
 
     What the user said of a file when adding it before still holds, unless it is said anew.
     """
-    registry = workspace.registry
+    registry, kind, options = workspace.registry, request.kind, request.options
     if known:
-        kind = kind or (known.kind if preferred in (None, known.plugin) else None)
+        kind = kind or (known.kind if request.preferred in (None, known.plugin) else None)
         options = {**known.options, **options}
     try:
         content = path.read_bytes()
@@ -111,13 +116,20 @@ def read_file(
         raise InputError(
             str(error.strerror).lower(), file=path, remedy="Check the path and its permissions."
         ) from None
-    document = _document(path, content, registry, options)
-    reader = reader_for(document, kind, registry, preferred)
+    document = replace(
+        _document(path, content, registry, options), is_one_of_several=request.is_shared
+    )
+    reader = reader_for(document, kind, registry, request.preferred)
     version = registry.versions[reader.plugin]
     reading = document.sha256, reader.item.kind, version, options
     if known and (known.sha256, known.kind, known.version, known.options) == reading:
         return known
-    draft = drafted(_read(reader.item, document), str(path), reader.plugin, workspace)
+    try:
+        draft = drafted(_read(reader.item, document), str(path), reader.plugin, workspace)
+    except InputError as error:
+        if not kind and reader.item.likeness and "--column" in error.remedy:
+            error.remedy += f" It was taken for the kind {reader.item.kind!r}; --as names another."
+        raise
     kept = {path.name: content} if reader.item.keeps_file else {}
     kept |= {f"{RECORDS}{name}": as_parquet(frame) for name, frame in document.records.items()}
     hashes = {

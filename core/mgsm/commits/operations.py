@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from mgsm.commits import imports, runs
-from mgsm.commits.intake import Arrival, UnknownKindError, files_in, now, read_file
+from mgsm.commits.intake import Arrival, Request, UnknownKindError, files_in, read_file
 from mgsm.commits.transaction import Report, Transaction
 from mgsm.errors import InputError, MgsmError, ReasoningError, StoreError
 from mgsm.naming import matching_files
@@ -18,18 +20,11 @@ from mgsm.workspace import Workspace
 _FILES_AT_ONCE = min((os.cpu_count() or 1) + 1, 4)
 
 
-def add(
-    workspace: Workspace,
-    paths: Iterable[Path],
-    kind: str | None,
-    options: Mapping[str, str],
-    preferred: str | None,
-) -> Report:
+def add(workspace: Workspace, paths: Iterable[Path], request: Request) -> Report:
     """Commit the files that can be read and whose rules can run. The others are the failures."""
-    report = Report()
-    paths = list(paths)
-    files = _expand(workspace, paths, kind, report)
-    arrivals = _read(workspace, files, kind, options, report, preferred)
+    report, paths = Report(), list(paths)
+    files = _expand(workspace, paths, request.kind, report)
+    arrivals = _read(workspace, files, replace(request, is_shared=len(files) > 1), report)
     if arrivals or report.unchanged:
         _pass_over_strangers(report, {path.resolve() for path in paths})
     arrivals += _imported(workspace, arrivals, report)
@@ -140,14 +135,15 @@ def commit(
 
 def _expand(
     workspace: Workspace, paths: Iterable[Path], kind: str | None, report: Report
-) -> list[Path]:
-    files: list[Path] = []
-    for path in paths:
+) -> dict[Path, tuple[int, float]]:
+    """Each file with its rank: its place among the paths and, in a folder, its age."""
+    files: dict[Path, tuple[int, float]] = {}
+    for place, path in enumerate(paths):
         if not path.is_dir():
-            files.append(path.resolve())
+            files[path.resolve()] = place, 0
             continue
         readable, others = files_in(path, workspace.registry, any_suffix=kind is not None)
-        files += readable
+        files |= {f: (place, f.stat().st_mtime if f.exists() else 0) for f in readable}
         skipped = [other.name for other in others if other.name != imports.CATALOG]
         sources = workspace.folder.manifest().sources.values()
         inside = (
@@ -170,7 +166,7 @@ def _expand(
             )
         elif skipped:
             report.warnings.append(f"{path}: no reader takes {_some(skipped)}")
-    return list(dict.fromkeys(files))
+    return files
 
 
 def _some(names: list[str]) -> str:
@@ -178,19 +174,17 @@ def _some(names: list[str]) -> str:
 
 
 def _read(
-    workspace: Workspace,
-    files: list[Path],
-    kind: str | None,
-    options: Mapping[str, str],
-    report: Report,
-    preferred: str | None = None,
+    workspace: Workspace, files: Mapping[Path, tuple[int, float]], request: Request, report: Report
 ) -> list[Arrival]:
-    known, added = workspace.folder.manifest().sources, now()
+    """Each file has its rank, by which it counts as added a microsecond after the one before."""
+    known, started = workspace.folder.manifest().sources, datetime.now(UTC)
+    turns = {path: turn for turn, path in enumerate(sorted(files, key=files.__getitem__))}
     workspace.registry.readers(), workspace.registry.prefixes()  # Ask the hooks before threads do.
 
     def read(path: Path) -> Arrival | Source | MgsmError:
+        added = (started + timedelta(microseconds=turns[path])).isoformat(timespec="microseconds")
         try:
-            return read_file(path, kind, options, workspace, known.get(str(path)), added, preferred)
+            return read_file(path, request, workspace, known.get(str(path)), added)
         except MgsmError as error:
             return error
 
@@ -221,7 +215,7 @@ def _imported(workspace: Workspace, arrivals: list[Arrival], report: Report) -> 
                 and (str(path) in present or imports.missing([iri], present.values()))
             ):
                 tried.add(str(path))
-                for arrival in _read(workspace, [path], None, {}, report):
+                for arrival in _read(workspace, {path: (0, 0)}, Request(), report):
                     present[str(path)] = arrival.source, shelf.admit(arrival.draft)
                     found.append(arrival)
                 importers += present.keys() & {str(path)}

@@ -54,6 +54,8 @@ class Document:
     notes: list[str] = field(default_factory=list)
     declared_prefixes: dict[str, str] = field(default_factory=dict)
     records: dict[str, pl.DataFrame] = field(default_factory=dict)
+    is_one_of_several: bool = False
+    """If so, an option may be meant for another file."""
 
     @cached_property
     def sheets(self) -> Sequence[Sheet]:

@@ -22,12 +22,13 @@ def data_rows(header: Header, roles: Sequence[Role], notes: list[str]) -> Sheet:
     _check_widths(len(header.texts), rows)
     cells = pl.DataFrame({str(position): rows.column(position) for position in positions})
     index = pl.int_range(pl.len())
+    ends = [end for end in {0, len(rows) - 1} if len(rows) and _is_total(rows.row(end))]
     skipped = cells.select(
         (index < _subheadings(cells, roles)).alias("part of the header"),
         pl.all_horizontal(pl.col(str(p)).eq_missing(header.texts[p]) for p in positions).alias(
             "the header again"
         ),
-        (index >= len(rows) - (len(rows) and _is_total(rows.row(-1)))).alias("a total"),
+        index.is_in(ends).alias("a total"),
         pl.all_horizontal(pl.all().is_null()).alias("a remark"),
     )
     kept = pl.repeat(True, len(rows), eager=True)

@@ -21,7 +21,13 @@ def table_of(
     document: Document, roles: Sequence[Role], sheets: Sequence[Sheet] | None = None
 ) -> Table:
     """The table in a document, or in some ``sheets`` of it. Its notes become the document's."""
-    table = table_in(sheets or document.sheets, roles, _columns(document), _conventions(document))
+    sheets, columns = sheets or document.sheets, _columns(document)
+    if document.is_one_of_several:
+        names = {role.name for role in roles}
+        for role, header in list(columns.items()):
+            if role not in names or not headers.is_headed(sheets, header):
+                document.notes.append(f"--column {role}={columns.pop(role)} does not apply to it")
+    table = table_in(sheets, roles, columns, _conventions(document))
     document.notes.extend(table.notes)
     return table
 
@@ -53,7 +59,9 @@ def likeness(
     document: Document, roles: Sequence[Role], sheets: Sequence[Sheet] | None = None
 ) -> float:
     """For `mgsm.Reader.likeness`: about as many as the roles that the document has."""
-    return headers.likeness(sheets or document.sheets, roles, _columns(document))
+    sheets = sheets or document.sheets
+    columns = {r: h for r, h in _columns(document).items() if headers.is_headed(sheets, h)}
+    return headers.likeness(sheets, roles, columns)
 
 
 def _conventions(document: Document) -> Conventions:

@@ -60,6 +60,11 @@ def likeness(sheets: Sequence[Sheet], roles: Sequence[Role], columns: Mapping[st
     return max((len(f) + (f >= required) / 2 for f in found if len(f) > 1), default=0)
 
 
+def is_headed(sheets: Sequence[Sheet], header: str) -> bool:
+    role = Role(header)
+    return any(found.positions for sheet in sheets for found in _candidates(sheet, [role], {}))
+
+
 def _candidates(
     sheet: Sheet, roles: Sequence[Role], columns: Mapping[str, str]
 ) -> Iterator[Header]:

@@ -18,6 +18,8 @@ from mgsm.tables.sheets import MAX_BYTES, Sheet, read_sheets
 from mgsm.tables.times import read_times
 
 _TIME_HEADER = re.compile(r"(?i)time|zeit|[时時][间間刻]")
+_LONGEST_SILENCE = 730
+"""In days."""
 _NO_VALUE = ["-", "--", "–", "—", "/", "n/a", "#n/a", "na", "nan", "null", "none", "无"]
 
 
@@ -39,6 +41,16 @@ class Table:
     def require_any(self, *roles: str) -> None:
         if self.headers.keys().isdisjoint(roles):
             raise lacking(self.header, roles, {})
+
+    def refuse_strays(self, days: pl.Expr) -> None:
+        """Stop at a mistyped year: a few rows at either end, far from all the others."""
+        if len(ordered := self.rows.select(days.drop_nulls().sort()).to_series()) < 5:
+            return
+        few = max(len(ordered) // 100, 1)
+        first, last = ordered[few], ordered[-1 - few]
+        reach = max(_LONGEST_SILENCE, 2 * (last - first))
+        problem = "its date is years from those of the other rows"
+        self.refuse(~days.is_between(first - reach, last + reach), problem, "Correct the year.")
 
     def refuse(self, faulty: pl.Expr, problem: str, remedy: str) -> None:
         """Stop at the first faulty row, if any. ``problem`` may quote its cells, as ``{part}``."""
@@ -123,6 +135,8 @@ def _whole_moments(column: Column, position: int, header: Header, body: Sheet) -
     """A date and its time of day may stand side by side, in two columns."""
     is_time = _are_times_of_day(column.texts)
     other = position - 1 if is_time else position + 1
+    if is_time and other > 0 and _are_times_of_day(body.column(other)):
+        other -= 1  # One date serves a start and an end.
     if not 0 <= other < len(header.texts):
         return column
     dates, times = (body.column(p) for p in sorted((position, other)))

@@ -1,5 +1,6 @@
 """Dates and times as people and their spreadsheets write them."""
 
+from dataclasses import replace
 from datetime import datetime
 
 import polars as pl
@@ -12,6 +13,8 @@ _MOMENT = r"""(?ix)^(?<date>.+?)
         \s* (?<after>[AP]M)?
         \s* (?<zone> Z | UTC | (?<sign>[+-]) (?<hours>[01]\d) :? (?<minutes>[0-5]\d)? )?
     )?$"""
+_PLACEHOLDER = r"^(\d\d?[-/.]\d\d?[-/.])?(9999|1900|1899|1753|0001|0000)\b|^9999\d{4}$"
+"""The years with which databases say "no date"."""
 _PLAIN = r"^\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:\d\d:[0-5]\d(\.\d+)?$"
 _MONTH_NAME = (
     r"(?i)jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
@@ -40,6 +43,9 @@ _IN_WORDS = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year,
 
 def read_times(column: Column, date_order: str | None) -> tuple[pl.Series, pl.Series | None]:
     """Moments as they are written; or in UTC, with their offsets, if they have any."""
+    if (is_placeholder := column.texts.str.contains(_PLACEHOLDER).fill_null(False)).any():
+        column.note(f"{column.texts.filter(is_placeholder)[0]!r} is an empty cell")
+        column = replace(column, texts=column.texts.set(is_placeholder, None))
     if not date_order and column.texts.str.contains(_PLAIN).all():
         # What most systems write needs no taking apart, which costs ten times as much.
         texts = column.texts.str.replace_many(["/", "T"], ["-", " "])

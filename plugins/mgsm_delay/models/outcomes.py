@@ -28,6 +28,7 @@ def outcomes(history: History) -> pl.DataFrame:
     ``end`` is the finish, or else now, and ``silence`` the hours to it from the last event.
     ``is_stalled``: open, but silent for so long that it will hardly finish, as when a few pieces
     are never packed. It stays open, but says nothing of how long the others will take.
+    ``is_closed_short``: stalled after some of its pieces were closed.
     ``is_inherited``: it may have begun before the log did, so that its age is unknown.
     """
     time, silence, is_open = pl.col("time"), pl.col("silence"), pl.col("finished").is_null()
@@ -45,9 +46,11 @@ def outcomes(history: History) -> pl.DataFrame:
     pause = pl.max_horizontal("pause", before_work, pl.when(~is_open).then(silence))
     patience = pause.quantile(_LONG_PAUSE).fill_null(float("inf")).clip(_SHORTEST_PATIENCE)
     patience *= pl.when("has_closed").then(1).otherwise(_BEFORE_CLOSING)
+    is_short = pl.col("order").is_in(_closed_short(history).implode())
     is_early = pl.col("first") - pl.col("first").min() < pl.col("pause").median()
     return orders.with_columns(
-        is_stalled=is_open & (silence > patience),
+        is_stalled=is_short | (is_open & (silence > patience)),
+        is_closed_short=is_short,
         is_inherited=(is_early & ~pl.col("is_dated")).fill_null(False),
     ).drop("pause", "has_closed", "is_dated")
 
@@ -58,13 +61,12 @@ def lessons(history: History) -> pl.DataFrame:
     An order that was closed short stays open, but the work on it has ended with its last event.
     Counted as still running, it would make every other order seem slow.
     """
-    is_over = pl.col("order").is_in(_closed_short(history).implode())
+    is_over = pl.col("is_closed_short")
     ends = {name: pl.when(is_over).then("last").otherwise(name) for name in ("finished", "end")}
     orders = outcomes(history).filter(is_over | ~pl.col("is_stalled")).with_columns(**ends)
     return orders.filter(pl.col("end") > pl.col("released"))
 
 
-@lru_cache(maxsize=2)
 def _closed_short(history: History) -> pl.Series:
     """The open orders that have closed some pieces, and more likely than not will never resume.
 

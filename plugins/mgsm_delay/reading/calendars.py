@@ -43,8 +43,10 @@ def read_calendar(document: Document, roles: Sequence[Role], sheets: Sequence[Sh
             raise
     if not shifts:
         raise InputError("it has no shifts", remedy="Add rows such as Mon-Fri, 06:00, 22:00.")
+    if sum(weekday is not None and start is None for weekday, _, start, _ in shifts) >= 7:
+        raise InputError("it has no working hours", remedy="Give some day a start and an end.")
     document.records["shifts"] = pl.DataFrame(shifts, _SHIFTS, orient="row")
-    return "a shift calendar"
+    return "a shift calendar, for all stations"
 
 
 def _weekdays(text: str) -> list[int]:
@@ -66,6 +68,9 @@ def _span(start: str | None, end: str | None) -> tuple[float, float] | tuple[Non
     if not any(re.search(r"\d", text or "") for text in (start, end)):
         return None, None
     first, last = _hour(start or ""), _hour(end or "")
+    if first == last == 0:
+        problem = "00:00 to 00:00 may be the whole day or none of it"
+        raise InputError(problem, remedy="Write 00:00 to 24:00, or leave both empty.")
     return first, last if last > first else last + 24
 
 

@@ -9,10 +9,10 @@ from mgsm.tables import Table, times_in
 from mgsm_delay.reading import words
 
 _UNITS = {
-    r"\b(min|mins|minutes?)\b|分": 1 / 60,
-    r"\b(s|secs?|seconds?)\b|秒": 1 / 3600,
-    r"\b(d|days?)\b|天": 24,
-    r"\b(h|hrs?|hours?)\b|[小工][时時]": 1,
+    r"\b(min|mins|minute[sn]?)\b|分": 1 / 60,
+    r"\b(s|secs?|seconds?|sek)\b|秒": 1 / 3600,
+    r"\b(d|days?|tagen?)\b|天": 24,
+    r"\b(h|hrs?|hours?|std|stunden)\b|[小工][时時]": 1,
 }
 
 
@@ -23,10 +23,15 @@ def part_number(document: Document) -> pl.Expr:
 def deadline(table: Table, document: Document) -> pl.Series:
     """An order that is due on a day is on time until that day ends."""
     due = table.rows["due"]
-    if not due.count() or "due" in table.offsets or (due != due.dt.truncate("1d")).any():
+    if not due.count() or "due" in table.offsets:
         return due
-    document.notes.append(f"column {table.headers['due']!r}: an order is due at the end of its day")
-    return due.dt.offset_by("1d")
+    sheet = table.header.sheet.where(pl.col("line").is_in(table.rows["line"].implode()))
+    is_day = due == due.dt.truncate("1d")
+    if not is_day.all():
+        is_day &= ~sheet.column(table.header.positions["due"][0]).str.contains(":")
+    if is_day.any():
+        document.notes.append(f"column {table.headers['due']!r}: a day counts until its end")
+    return due.dt.offset_by("1d").zip_with(is_day.fill_null(False), due)
 
 
 def status(table: Table, document: Document) -> pl.Expr:

@@ -20,7 +20,7 @@ def read_log(document: Document, roles: Sequence[Role], sheets: Sequence[Sheet])
     table = _with_meanings(table_of(document, roles, sheets), document)
     _check(table)
     rows = table.rows.with_columns(
-        due=deadline(table, document), finished=status(table, document), part=part_number(document)
+        due=deadline(table, document), finished=_status(table, document), part=part_number(document)
     )
     times = list(_TIMES)
     if len(dtypes := {rows.schema[role] for role in times if rows[role].count()}) > 1:
@@ -62,9 +62,12 @@ def _with_meanings(table: Table, document: Document) -> Table:
     rows = table.rows
     if "activity" not in rows.columns:
         rows = rows.with_columns(activity=pl.lit(None, pl.String))
+        document.notes.append("it names no activities, so its stations stand for them")
     elif rows["station"].count() and rows.select(_are_stages("activity")).item():
         rows = rows.with_columns(stage="activity", activity=pl.lit(None, pl.String))
     stage = words.stage(pl.col("stage"))
+    if not rows.select(stage.count()).item() and rows.select(_are_stages("status", 0.6)).item():
+        rows = rows.with_columns(stage="status")
     has_stages = not rows["start"].count() and rows.select(stage.count()).item()
     if has_stages or "column:stage" in document.options:
         replace(table, rows=rows).refuse(
@@ -90,10 +93,23 @@ def _with_meanings(table: Table, document: Document) -> Table:
     return replace(table, rows=rows.with_columns(activity=activity))
 
 
-def _are_stages(role: str) -> pl.Expr:
-    """A column headed "event" may hold the stages of RFID reads, and not activities."""
+def _are_stages(role: str, share: float = 1) -> pl.Expr:
+    """A column with a vague header, such as "event", may hold stages."""
     stages = words.stage(pl.col(role).drop_nulls().unique())
-    return (stages.null_count() == 0) & (stages.n_unique() > 1)
+    return (stages.count() >= share * stages.len()) & (stages.drop_nulls().n_unique() > 1)
+
+
+def _status(table: Table, document: Document) -> pl.Expr:
+    """A flag that every order has, or that orders lose again, is about their operations."""
+    flag = status(table, document)
+    if "finished" in table.headers and "column:finished" not in document.options:
+        orders = table.rows.sort("end", nulls_last=True).drop_nulls("order").group_by("order")
+        flags = orders.agg(ever=flag.any(), now=flag.last())
+        if flags["ever"].all() or 10 * (flags["ever"] & ~flags["now"]).sum() > flags["ever"].sum():
+            header = table.headers["finished"]
+            document.notes.append(f"column {header!r} does not tell finished orders from open ones")
+            return pl.lit(None, pl.Boolean)
+    return flag
 
 
 def _check(table: Table) -> None:
@@ -106,6 +122,8 @@ def _check(table: Table) -> None:
     table.refuse(
         pl.col("order_quantity") < 0, "the order's quantity is {order_quantity:g}", "Correct it."
     )
+    table.refuse_strays(pl.col("end").dt.epoch("d"))
+    table.refuse_strays(pl.col("start").dt.epoch("d"))
     for before, after in combinations(_TIMES, 2):
         if table.rows.schema[before] == table.rows.schema[after]:
             table.refuse(

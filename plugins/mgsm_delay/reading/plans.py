@@ -33,7 +33,8 @@ def read_orders(document: Document, roles: Sequence[Role], sheets: Sequence[Shee
         finished=cells.status(table, document),
         closed=pl.lit(None, pl.Datetime("us")) if closed is None else closed,
     )
-    return f"{table.rows['order'].n_unique():,} orders"
+    is_dated = "due" in table.headers or "planned" in table.headers
+    return f"{table.rows['order'].n_unique():,} orders" + " with no due dates" * (not is_dated)
 
 
 def read_routings(document: Document, roles: Sequence[Role], sheets: Sequence[Sheet]) -> str:
@@ -49,7 +50,11 @@ def read_routings(document: Document, roles: Sequence[Role], sheets: Sequence[Sh
             "step {step:g} of part {part} is listed again",
             f"Keep one row for each step. {_IF_A_LOG}",
         )
-    document.records["routings"] = table.rows.sort("part", "step", "line").select(
+    # Operations that are all numbered, as 0010 and 0020, give the order themselves.
+    numbers = table.rows["activity"].cast(pl.Float64, strict=False)
+    steps = table.rows["step"] if numbers.has_nulls() or "step" in table.headers else numbers
+    rows = table.rows.with_columns(step=steps).sort("part", "step", "line")
+    document.records["routings"] = rows.select(
         "part",
         activity,
         "station",

@@ -50,7 +50,8 @@ _DUE = Role.of(
     "due",
     """due date, due time, due at, deadline, delivery date, promised date, required date,
     planned finish, planned end, case:due, 交期, 交货期, 交货日期, 交付日期, 计划完工时间,
-    liefertermin, termin""",
+    liefertermin,
+    eckendtermin, endtermin, fälligkeit, termin""",
     "time",
 )
 _ORDERED = """order qty, work order qty, work order quantity, ordered, ordered qty, planned qty,
@@ -59,6 +60,7 @@ _AMOUNT = "quantity, qty, 数量, 數量, menge"
 _FINISHED = "order finished, is finished, order status, closed, 订单状态, 工单状态, 是否完工"
 
 _DETAILS = (
+    Role.of("status", "event, action, type, state, 状态, 事件"),
     _PIECE,
     PART,
     _START,

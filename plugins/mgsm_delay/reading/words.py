@@ -21,9 +21,9 @@ _KINDS = {
 _REPORT_LETTERS = {"s": "setup", "b": "breakdown"}
 _STATUSES = {
     True: """finished yes y true 1 x closed complete completed done shipped delivered teco cancelled
-        canceled ja 是 完工 已完工 完成 已完成 关闭 已关闭""",
+        canceled cnf dlv clsd ja 是 完工 已完工 完成 已完成 关闭 已关闭""",
     False: """open no n false 0 released rel created planned new started running active inprogress
-        inprocess wip hold onhold nein 否 未完工 未完成 进行中 生产中 已下达""",
+        inprocess crtd pcnf wip hold onhold nein 否 未完工 未完成 进行中 生产中 已下达""",
 }
 _BOOKENDS = r"^(artificial)?(start|end)(event)?$|^[▶■]$"
 

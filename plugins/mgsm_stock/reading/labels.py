@@ -41,6 +41,8 @@ _FORMS = [
         ("month", rf"{_YEAR}[ ./_-](?P<number>[1-9])"),
         ("month", rf"(?P<number>0?[1-9]|1[0-2])[ ./_-]{_YEAR}"),
         ("month", rf"(?:{_YEAR}{_GAP})?(?P<name>{'|'.join(_MONTHS)})\.?"),
+        ("month", rf"(?P<year>\d\d)-(?P<name>{'|'.join(_MONTHS)})"),
+        ("month", r"(?P<year>\d\d)年(?P<number>\d\d?)月份?"),
         ("month", rf"(?P<name>{'|'.join(_MONTHS)}){_GAP}(?P<year>\d\d|\d{{4}})"),
         *(
             (unit, rf"(?:{_YEAR}年)?第?(?P<number>\d\d?){sign}")
@@ -61,6 +63,7 @@ _FORMS = [
 _MEASURE = re.compile(
     r"^(demand|sales|usage|qty|需求|销量)[\s_:-]*|[\s_:-]*(demand|sales|usage|qty)$"
 )
+_TELLING = 8
 _MOST = {"week": 53, "month": 12, "quarter": 4}
 
 
@@ -86,6 +89,19 @@ def parse(text: str) -> Label | None:
             if year is None or (unit != UNNAMED and 1 <= number <= _MOST[unit]):
                 return Label(plain if unit == DATE else text, unit, year, number)
     return None
+
+
+def parse_all(texts: Sequence[str], are_weeks: bool = False) -> list[Label | None]:
+    """Some forms take their meaning from the others: 202510 is a week beside 202552."""
+    plain = [re.fullmatch(rf"{_YEAR}[ ./_-]?(\d\d?)", text) for text in texts]
+    if are_weeks or any(match and 12 < int(match[2]) <= _MOST["week"] for match in plain):
+        texts = [f"{m[1]}-W{m[2]}" if m else text for m, text in zip(plain, texts, strict=True)]
+    ago = [re.fullmatch(r"(?i)([mwt])-(\d\d?)", text) for text in texts]
+    longest = max((int(match[2]) for match in ago if match), default=0)
+    return [
+        parse(f"{match[1]}{longest + 1 - int(match[2])}" if match else text)
+        for match, text in zip(ago, texts, strict=True)
+    ]
 
 
 def year_in(text: str) -> int | None:
@@ -140,8 +156,10 @@ def _of_days(days: pl.Series, header: str) -> tuple[Grain, list[int]]:
     distinct, unit = days.unique().sort(), "day"
     dates, months = distinct.cast(pl.Date), periods("month", distinct)
     is_monthly = dates.dt.day().n_unique() == 1 or (dates == dates.dt.month_end()).all()
-    if is_monthly and (len(distinct) > 2 or re.search("(?i)month|period|monat|月", header)):
+    # A few transactions may well fall on one day of the week or of the month.
+    is_plain = len(distinct) >= _TELLING or re.search("(?i)month|week|period|monat|[月周]", header)
+    if is_monthly and (is_plain or (len(distinct) > 2 and (dates.dt.day() == 1).all())):
         unit = "quarter" if len(months) > 3 and (months.diff() == 3).all() else "month"
-    elif (distinct % 7).n_unique() == 1 and (len(distinct) > 2 or re.search("(?i)week|周", header)):
+    elif is_plain and (distinct % 7).n_unique() == 1:
         unit = "week"
     return Grain(unit), periods(unit, days).to_list()

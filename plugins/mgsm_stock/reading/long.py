@@ -1,18 +1,18 @@
 """Demand with a row for each part and period, or for each transaction."""
 
 import re
+from dataclasses import replace
 
 import polars as pl
 
 from mgsm import Document, InputError
-from mgsm.tables import table_of
-from mgsm_stock.periods import UNNAMED, Grain
+from mgsm.tables import Table, table_of
+from mgsm_stock.periods import DAYS, UNNAMED, Grain
 from mgsm_stock.reading import labels, roles
+from mgsm_stock.reading.movements import demand_in
 from mgsm_stock.reading.terms import read_terms
 
 _UNITS = {"month": "month|monat|月", "week": "week|woche|kw|周", "quarter": "quarter"}
-_RETURN = r"(?i)return|credit|retoure|退"
-_RECEIPT = r"(?i)receipt|receiv|purchase|adjust|transfer|eingang|入库|调拨"
 
 
 def read_long(document: Document) -> tuple[Grain, list[int], pl.DataFrame]:
@@ -24,43 +24,20 @@ def read_long(document: Document) -> tuple[Grain, list[int], pl.DataFrame]:
     header = table.headers["period"]
     named = next((u for u, words in _UNITS.items() if re.search(words, header.lower())), UNNAMED)
     keys = table.rows.unique(["period", "year"], keep="first", maintain_order=True)
-    found = []
-    for text, year, line in keys.select("period", "year", "line").iter_rows():
-        # Under "week", 2024-05 is not May.
-        label = labels.parse(
-            re.sub(r"^(\d{4})\D?(\d\d?)$", r"\1w\2", text) if named == "week" else text
-        )
+    found, parsed = [], labels.parse_all(keys["period"].to_list(), are_weeks=named == "week")
+    cells = keys.select("period", "year", "line").rows()
+    for label, (text, year, line) in zip(parsed, cells, strict=True):
         if label is None:
             problem = f"{text!r} in column {header!r} is not a period"
             raise InputError(problem, line=line, remedy="Write it like 2026-03 or 2026-03-14.")
         unit = named if label.unit == UNNAMED else label.unit
         found.append(label._replace(unit=unit, year=label.year or labels.year_in(year or "")))
     grain, periods = labels.numbered(found, keys["line"].to_list(), header, document)
-    if not grain.is_dated:
-        periods = [label.number for label in found]
-
-    rows = table.rows.join(
-        keys.select("period", "year", number=pl.Series(periods)),
-        ["period", "year"],
-        nulls_equal=True,
-        maintain_order="left",
-    )
-    is_receipt = pl.col("type").str.contains(_RECEIPT) & ~pl.col("type").str.contains(_RETURN)
-    if len(receipts := rows.filter(is_receipt)["type"]):
-        kinds = ", ".join(receipts.unique().sort())
-        document.notes.append(f"left out {len(receipts):,} rows that are not demand: {kinds}")
-    quantity = pl.col("quantity")
-    is_return = pl.col("type").str.contains(_RETURN)
-    demand = rows.filter(~is_receipt.fill_null(False)).select(
-        "part",
-        period="number",
-        quantity=pl.when(is_return).then(-quantity.abs()).otherwise(quantity),
-    )
-    if (demand["quantity"] < 0).sum() > (demand["quantity"] > 0).sum():
-        raise InputError(
-            f"most numbers in column {table.headers['quantity']!r} are negative",
-            remedy="Give demand as positive numbers, and only returns as negative ones.",
-        )
+    periods = periods if grain.is_dated else [label.number for label in found]
+    numbers = keys.select("period", "year", number=pl.Series(periods))
+    rows = table.rows.join(numbers, ["period", "year"], nulls_equal=True, maintain_order="left")
+    _check_periods(replace(table, rows=rows), grain, document)
+    demand = rows.select("part", period="number", quantity=demand_in(table, document))
     document.records["terms"] = (
         terms.with_columns(rows["number"])
         .sort("number", maintain_order=True)
@@ -68,3 +45,19 @@ def read_long(document: Document) -> tuple[Grain, list[int], pl.DataFrame]:
         .agg(pl.exclude("number").last(ignore_nulls=True))
     )
     return grain, list(range(min(periods), max(periods) + 1)), demand
+
+
+def _check_periods(table: Table, grain: Grain, document: Document) -> None:
+    number = pl.col("number")
+    if grain.is_dated:
+        table.refuse_strays(number * grain.days)
+    elif grain.unit != UNNAMED:
+        step = number.diff().over("part")
+        table.refuse(
+            step * step.sign().sum().sign() < -DAYS["year"] / grain.days / 2,
+            "{period!r} seems to be in another year than the row before",
+            "Write the periods with their years, or add a column year.",
+        )
+    repeats = table.rows.filter(~pl.struct("part", "number").is_first_distinct())["line"]
+    if len(repeats) and grain.unit != "day":
+        document.notes.append(f"rows of one part and period are summed, first on line {repeats[0]}")

@@ -19,7 +19,9 @@ TERMS = (
         "lead_time",
         """lt, lead time days, lead time weeks, lead time months, lead time in days,
         lead time in weeks, lead time in months, lead time periods, planned delivery time,
-        delivery time, 提前期, 采购提前期, 交货周期, lieferzeit, wiederbeschaffungszeit""",
+        delivery time, 提前期, 采购提前期, 交货周期,
+        planlieferzeit, lieferzeit in tagen, purchase lead time, supplier lead time,
+        replenishment lead time, lieferzeit, wiederbeschaffungszeit""",
     ),
     Role.of("lead_time_unit", "lt unit, 提前期单位"),
     Role.of(
@@ -71,7 +73,8 @@ LONG = (
         "period",
         """date, month, week, quarter, year month, yearmonth, posting date, issue date,
         transaction date, invoice date, sales date, order date, day, ds, timestamp, time, 日期,
-        月份, 周, 期间, 年月, 出库日期, datum, monat, woche, kw, periode""",
+        月份, 周, 期间, 年月, 出库日期, datum, monat, woche, kw, periode,
+        buchungsdatum""",
     ).needed(),
     Role.of(
         "quantity",
@@ -81,15 +84,17 @@ LONG = (
         "number",
     ).needed(),
     Role.of("year", "年, 年份, jahr"),
-    Role.of("type", "transaction type, movement, movement type, 类型, 业务类型"),
+    Role.of("type", "transaction type, bewegungsart, movement, movement type, 类型, 业务类型"),
     Role.of("document", "document no, invoice, invoice no, order, order no, 单号"),
     *TERMS,
 )
-STOCK = (_PART, Role.of("as_of", "date, 日期, datum"), *TERMS)
+STOCK = (_PART, Role.of("as_of", "date, stock date, 日期, datum", "time"), *TERMS)
 _OPEN = """open qty, open quantity, outstanding, outstanding qty, on order, qty on order, 在途数量,
     未交数量, offene menge"""
+BARE = (_PART, Role.of("quantity", _AMOUNT))
+PLAN = (_PART, Role("expected_fill"))
 ON_ORDER = (_PART, Role.of("open", _OPEN))
-OPEN_ORDERS = (
+OPEN_ORDERS: tuple[Role, ...] = (
     _PART,
     Role.of(
         "quantity", f"{_OPEN}, order qty, order quantity, ordered, 订单数量, {_AMOUNT}", "number"
@@ -104,3 +109,5 @@ OPEN_ORDERS = (
         "purchase_order", "po, po no, po number, 采购单号, 采购订单, bestellung, bestellnummer"
     ),
 )
+EXPECTED = (_PART, *OPEN_ORDERS[2:])
+OPEN_ORDERS += (Role.of("ordered_on", "order date, po date, 下单日期, bestelldatum"),)

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import polars as pl
 
-from mgsm import Document
+from mgsm import Document, InputError
 from mgsm.tables import Table, numbers_in
+from mgsm_stock.reading import roles
 
 AMOUNTS = ("price", "on_order", "backorders", "minimum_order", "pack_size", "order_cost", "max")
 TERMS = pl.Schema(
@@ -16,13 +17,14 @@ TERMS = pl.Schema(
 )
 
 _UNITS = {
-    "day": r"\b(d|days?|tage?)\b|[天日]",
+    "hour": r"\b(h|hrs?|hours?|std|stunden)\b|小时",
+    "day": r"\b(d|days?)\b|tag(en?)?\b|[天日]",
     "week": r"\b(w|wks?|weeks?|wochen?)\b|[周週]",
-    "month": r"\b(m|mo|mths?|months?|monate?)\b|个?月",
+    "month": r"\b(m|mo|mths?|months?|monat(en?)?)\b|个?月",
     "quarter": r"\bquarters?\b|季度",
     "year": r"\b(y|years?|jahre?)\b",
 }
-_WORKING_DAYS = r"(?i)work|business|工作日|arbeitstag"
+_WORKING_DAYS = r"(?i)work|business|工作日|arbeitstag|werktag"
 _UNIT_AFTER_NUMBER = r"[\p{L}][\p{L} .]*$"
 _CRITICAL = "critical crit yes y true 1 x a high vital v ja 是 关键 高"
 _ORDINARY = """no n false 0 2 3 b c low medium normal standard noncritical notcritical essential e
@@ -40,6 +42,8 @@ def read_terms(
     table.refuse(
         pl.col("min") > pl.col("max"), "part {part} has a min above its max", "Correct one."
     )
+    if named := [repr(table.headers[r.name]) for r in roles.TERMS if r.name in table.headers]:
+        document.notes.append(f"of each part's terms it has {', '.join(named)}")
     rows = table.rows.with_columns(critical=_is_critical(table))
     if "lead_time" in table.headers:
         rows = rows.with_columns(_lead_times(table, document, subheadings))
@@ -83,6 +87,9 @@ def _lead_times(
         "Correct it. A part that comes at once has a lead time of 0.",
     )
     usual = next(filter(None, map(_unit_in, headings)), None)
+    if not usual and not units and re.search(r"[(\[](?!periods?\W)", header):
+        problem = f"the header {header!r} has no known unit"
+        raise InputError(problem, line=table.header.line, remedy="Write days, weeks or months.")
     unit = said.replace_strict(units, default=usual, return_dtype=pl.String)
     return [numbers.alias("lead_time"), unit.alias("lead_time_unit")]
 

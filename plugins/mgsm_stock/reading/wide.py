@@ -18,6 +18,8 @@ from mgsm_stock.reading.terms import read_terms, refuse_repeats
 
 _TOP_ROWS = 130
 _ROWS_ABOVE = 2
+_TOTAL = re.compile(r"(?i)total|sum|ytd|avg|合计|小计|^(fy ?)?\d{4}$")
+_LIKE_A_PERIOD = re.compile(r"\w{0,4}\W?\d{2,6}")
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def find_heading(document: Document) -> Heading | None:
 
 def _periods_in(rows: dict[int, list[str]]) -> tuple[int, dict[int, Label]] | None:
     parsed = {
-        line: {p: label for p, text in enumerate(row) if (label := labels.parse(text))}
+        line: {position: label for position, label in enumerate(labels.parse_all(row)) if label}
         for line, row in rows.items()
     }
 
@@ -134,9 +136,9 @@ def _check_columns(heading: Heading, periods: Sequence[int]) -> None:
         seen[period] = label
     first, last = min(heading.periods), max(heading.periods)
     row = heading.sheet.where(pl.col("line") == heading.line).row(0)
-    for position in set(range(first, last)) - heading.periods.keys():
-        if row[position] and not re.search(
-            r"(?i)total|sum|合计|小计|^(fy ?)?\d{4}$", row[position]
-        ):
-            problem = f"{row[position]!r} stands among the periods, and is none"
+    for position, text in enumerate(row):
+        is_beside = position in (first - 1, last + 1) and _LIKE_A_PERIOD.fullmatch(text)
+        is_stray = position not in heading.periods and (first < position < last or is_beside)
+        if is_stray and text and not _TOTAL.search(text):
+            problem = f"{text!r} stands among the periods, and is none"
             raise InputError(problem, line=heading.line, remedy="Write it like its neighbours.")

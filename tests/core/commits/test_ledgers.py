@@ -98,3 +98,12 @@ def test_a_perishable_run_is_never_served_once_its_inputs_have_changed(kb, write
     assert report.warnings == ["withdrew run:guess, whose inputs have changed"]
     kb.record(run)
     assert kb.match(predicate=EX.guess).is_empty()
+
+
+def test_of_files_added_together_the_last_wins_and_a_column_serves_those_that_have_it(kb, write):
+    kb.add(
+        write("z.csv", "part,mass\na,1\nb,2"),
+        write("a.csv", "part,kg\nb,3"),
+        columns={"mass": "kg"},
+    )
+    assert masses(kb) == [1, 3]
