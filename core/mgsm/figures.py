@@ -24,7 +24,7 @@ def drawing(path: Path, width: float, height: float) -> Iterator[Axes]:
     import matplotlib as mpl
     from matplotlib.figure import Figure
 
-    with mpl.rc_context({"font.size": 9, "svg.fonttype": "none"}):
+    with mpl.rc_context({"font.size": 9, "svg.fonttype": "none", "date.converter": "concise"}):
         figure = Figure(figsize=(width, height), layout="constrained")
         axes = figure.subplots()
         axes.grid(color="#e6e6e6")

@@ -19,6 +19,8 @@ import pyoxigraph as ox
 from mgsm.namespaces import XSD
 
 Triple = tuple[str, str, str]
+Objects = Mapping[str, pl.Expr | str]
+"""By predicate: a term, or an expression that gives one for each row."""
 POSITIONS = ("subject", "predicate", "object")
 
 # The escapes of canonical N-Triples, which Oxigraph writes too: equal text is one term.
@@ -92,9 +94,7 @@ def doubles(values: pl.Expr | str) -> pl.Expr:
     return typed(pl.col(values) if isinstance(values, str) else values, XSD.double)
 
 
-def facts(
-    rows: pl.DataFrame, subject: pl.Expr, objects: Mapping[str, pl.Expr | str]
-) -> Iterator[pl.LazyFrame]:
+def facts(rows: pl.DataFrame, subject: pl.Expr, objects: Objects) -> Iterator[pl.LazyFrame]:
     """For each row and predicate a fact, unless a term is null. A text is one term for all rows."""
     for predicate, object in objects.items():
         value = pl.lit(object) if isinstance(object, str) else object

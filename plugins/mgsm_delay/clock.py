@@ -29,7 +29,7 @@ class Clock:
 
     def offset(self, hours: float) -> float:
         """The one in force at a time in UTC."""
-        return float(self._offsets[max(self._since.searchsorted(hours, "right") - 1, 0)])
+        return float(self._offsets[max(int(self._since.searchsorted(hours, "right")) - 1, 0)])
 
     def in_hours(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The frame with all its times as hours since 1970 in UTC."""

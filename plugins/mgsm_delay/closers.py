@@ -28,7 +28,9 @@ def define_finish(history: History, finished_by: Sequence[str], stated: Sequence
         return Finish(_general(finished_by), f"by {' or '.join(finished_by)}{in_full}")
 
     ways = ["as a column says"] if stated else []
-    rest = history.lines.filter(~pl.col("order").is_in(pl.Series(stated, dtype=str).implode()))
+    rest = history.lines.filter(
+        ~pl.col("order").is_in(pl.Series(stated, dtype=pl.String).implode())
+    )
     closers = history.routings.unique("part", keep="last").select(CLOSERS.names())
     if rest.join(closers, "part", "semi").height:
         ways.append(f"by the last step of its routing{in_full}")

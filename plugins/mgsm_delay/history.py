@@ -18,17 +18,12 @@ KINDS = ("work", "setup", "breakdown", "interrupted")
 
 EVENTS = pl.Schema(
     {
-        "time": pl.Float64,
-        "operation": pl.UInt32,
+        "time": pl.Float64(),
+        "operation": pl.UInt32(),
         "stage": pl.Enum(STAGES),
         "kind": pl.Enum(KINDS),
-        "order": pl.String,
-        "part": pl.String,
-        "piece": pl.String,
-        "activity": pl.String,
-        "station": pl.String,
-        "quantity": pl.Float64,
-        "rejected": pl.Float64,
+        **dict.fromkeys(["order", "part", "piece", "activity", "station"], pl.String()),
+        **dict.fromkeys(["quantity", "rejected"], pl.Float64()),
     }
 )
 """In order of time. An operation has an event for each stage that was logged, perhaps only one.

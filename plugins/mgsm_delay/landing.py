@@ -22,7 +22,7 @@ def state_run(loaded: Loaded, now: Situations, parameters: Mapping[str, str]) ->
     orders, order = spelling.with_nodes(loaded.history.orders), pl.col("order_node")
     rows = spelling.with_nodes(_named(now))
     hours = {place: hours for place, (hours, _) in PREDICATES_OF.items()} | {"down": SHOP.downHours}
-    about = {
+    about: terms.Objects = {
         RDF.type: SHOP.Situation,
         SHOP.order: order,
         SHOP.piece: texts("piece"),
@@ -69,7 +69,7 @@ def forecast_run(
     spelling, nodes = Spelling(loaded.shop, loaded.offset), _named(now).select("situation", "node")
     rows = spelling.with_nodes(forecasts.join(nodes, "situation", "left"))
     forecast = pl.col("order_node").str.replace("<urn:mgsm:order:", "<urn:mgsm:forecast:")
-    about = {
+    about: terms.Objects = {
         RDF.type: SHOP.Forecast,
         PROV.wasDerivedFrom: terms.run(FORECAST_RUN),
         SHOP.madeAt: spelling.time(pl.lit(loaded.history.now)),

@@ -62,7 +62,7 @@ def _orders(spelling: Spelling) -> Iterator[pl.LazyFrame]:
         line=pl.format("{}:{}>", order.str.strip_suffix(">"), _PART_NAME)
     )
     yield from facts(lines, order, {SHOP.hasLine: pl.col("line")})
-    about = {
+    about: terms.Objects = {
         RDF.type: SHOP.OrderLine,
         SHOP.part: pl.col("part_node"),
         SHOP.quantity: doubles("quantity"),

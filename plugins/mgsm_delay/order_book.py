@@ -8,7 +8,7 @@ import polars as pl
 from mgsm_delay.history import LINES
 from mgsm_delay.overlap import FIRST
 
-_STATED = pl.Schema({**LINES, "planned": pl.Float64, "finished": pl.Boolean})
+_STATED = pl.Schema({**LINES, "planned": pl.Float64(), "finished": pl.Boolean()})
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Open orders against their due dates."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 import polars as pl
@@ -18,21 +18,17 @@ _VERDICTS = {
 
 def plot(forecasts: pl.DataFrame, at: datetime, path: Path) -> None:
     """The first orders of the table, each as a bar from P10 to P90 with a dot at P50."""
-    from matplotlib.dates import ConciseDateFormatter
-
     at = at.replace(tzinfo=None)
     shown = forecasts.head(_MOST_ORDERS).with_row_index("row")
     with drawing(path, 10, 1.8 + 0.22 * shown.height) as axes:
         for verdict, (colour, applies) in _VERDICTS.items():
             if (orders := shown.filter(applies)).height:
-                ends = (
-                    [at + timedelta(hours=h) for h in orders[f"remaining_p{p}"]] for p in (10, 90)
-                )
-                axes.hlines(orders["row"], *ends, colors=colour, linewidth=6, alpha=0.35)
+                early, late = (_after(at, orders[f"remaining_p{p}"]) for p in (10, 90))
+                axes.hlines(orders["row"], early, late, colors=colour, linewidth=6, alpha=0.35)
                 axes.plot(orders["finish"], orders["row"], "o", color=colour, ms=5, label=verdict)
         if (dated := shown.drop_nulls("due")).height:
             axes.plot(dated["due"], dated["row"], "k|", ms=10, mew=2, label="due")
-        axes.plot([at, at], [-1, shown.height], color="grey", linewidth=1, label="now")
+        axes.plot(pl.Series([at, at]), [-1, shown.height], color="grey", linewidth=1, label="now")
         # Names are the user's text, in which a dollar sign starts no formula.
         labels = pl.concat_str("order", "part", separator="  ", ignore_nulls=True).str.head(40)
         axes.set_yticks(shown["row"], shown.select(labels).to_series(), parse_math=False)
@@ -47,9 +43,12 @@ def plot(forecasts: pl.DataFrame, at: datetime, path: Path) -> None:
             )
             right.tick_params(length=0)
         axes.set_ylim(shown.height - 0.3, -0.7)
-        axes.xaxis.set_major_formatter(ConciseDateFormatter(axes.xaxis.get_major_locator()))
         count = f"{shown.height} of " * (shown.height < forecasts.height) + f"{forecasts.height:,}"
         axes.set_title(
             f"{count} open orders at {at:%Y-%m-%d %H:%M}: finish from P10 to P90", loc="left"
         )
         axes.figure.legend(loc="outside lower center", ncols=6, frameon=False)
+
+
+def _after(moment: datetime, hours: pl.Series) -> pl.Series:
+    return pl.select(moment + pl.duration(minutes=pl.lit(60 * hours).cast(pl.Int64))).to_series()

@@ -92,8 +92,8 @@ class Shop:
         logs = [
             e.records["rows"].select(overlap.LAST.max()) for e in exports if "rows" in e.records
         ]
-        times = (self.clock.in_hours(time).item() for time in logs)
-        return float(max(times, default=self.events["time"].last() or 0))
+        times = [self.clock.in_hours(time).item() for time in logs]
+        return float(max(times or self.events["time"].tail(1), default=0))
 
     @staticmethod
     def column(exports: Sequence[mgsm.Export], name: str) -> list[pl.Series]:

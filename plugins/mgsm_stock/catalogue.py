@@ -44,7 +44,7 @@ class Catalogue:
         return np.where(is_sold, np.nan_to_num(recorded), recorded)
 
     def has_demand_before(self, cut: int) -> pl.Series:
-        return pl.Series((self.recorded[:cut] > 0).any(axis=0))
+        return pl.Series((self.recorded[:cut] > 0).sum(axis=0)) > 0
 
     def take(self, which: pl.Series) -> "Catalogue":
         return replace(

@@ -21,7 +21,7 @@ _PART = pl.col("part")
 def ledger_facts(exports: Sequence[mgsm.Export]) -> Iterator[pl.LazyFrame]:
     books = Books(exports)
     days = pl.col("lead_time_unit").replace_strict(DAYS, default=None, return_dtype=pl.Float64)
-    about = {
+    about: terms.Objects = {
         RDF.type: MGSM.Part,
         MGSM.partNumber: texts(_PART.replace_strict(books.numbers, return_dtype=pl.String)),
         STOCK.price: doubles("price"),
@@ -55,7 +55,7 @@ def ledger_facts(exports: Sequence[mgsm.Export]) -> Iterator[pl.LazyFrame]:
 def plan_run(
     table: pl.DataFrame, policy: str, parameters: Mapping[str, object], inputs: Mapping[str, str]
 ) -> mgsm.Run:
-    about = {
+    about: terms.Objects = {
         STOCK.plannedBy: terms.run(RUN),
         STOCK.policy: terms.literal(policy),
         STOCK.demandClass: texts("demand_class"),

@@ -38,7 +38,7 @@ def expected_fill(parts: Assortment, today: Rule, validation: Validation | None)
 
 def shortage_risk(parts: Assortment, position: Doubles) -> Doubles:
     """The chance that demand over the cover exceeds a position, by the negative binomial."""
-    return NegativeBinomial.of(parts, cover(parts), parts.periods).beyond(position)[0]
+    return np.asarray(NegativeBinomial.of(parts, cover(parts), parts.periods).beyond(position)[0])
 
 
 def _nominal_fill(parts: Assortment, rule: Rule, periods: np.ndarray, some: np.ndarray) -> Doubles:
@@ -52,6 +52,5 @@ def _nominal_fill(parts: Assortment, rule: Rule, periods: np.ndarray, some: np.n
     whole = NegativeBinomial(demand.mean[at], demand.dispersion[at])
     rate = whole.mean / cover(parts)[some]
     before = NegativeBinomial((whole.mean - rate).clip(1e-12), whole.dispersion)
-    return np.asarray(1 - (whole.shortfall(level) - before.shortfall(level)) / rate).clip(0, 1) * (
-        level > 0
-    )
+    short = whole.shortfall(level) - before.shortfall(level)
+    return np.where(level > 0, (1 - short / rate).clip(0, 1), 0)

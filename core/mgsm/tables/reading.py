@@ -104,7 +104,8 @@ def table_in(
                 remedy=f"Rename all but one, or choose with --column {name}=HEADER.",
             )
     body = data_rows(header, [role for role in roles if role.name in header.positions], notes)
-    values, offsets = {}, {}
+    values: dict[str, pl.Series] = {}
+    offsets: dict[str, pl.Series] = {}
     for role in roles:
         if role.name not in header.positions:
             values[role.name] = pl.Series(dtype=role.dtype).clear(len(body))

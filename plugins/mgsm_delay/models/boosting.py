@@ -27,7 +27,7 @@ class Boosting(trees.TreeModel):
     def quantiles(self, matrix: Matrix) -> Quantiles:
         medians = np.asarray(self.booster.predict(matrix, num_threads=1))[:, None]
         roots = np.sqrt(self.forest.quantiles(matrix))
-        return np.maximum(np.sqrt(medians.clip(0)) + roots - roots[:, [P50]], 0) ** 2
+        return np.asarray(np.maximum(np.sqrt(medians.clip(0)) + roots - roots[:, [P50]], 0) ** 2)
 
 
 def learn(history: History, seed: int) -> Boosting | None:

@@ -12,7 +12,7 @@ def surviving(durations: Floats, has_ended: Flags, at: Floats) -> Floats:
     ends, counts = np.unique(durations[has_ended], return_counts=True)
     at_risk = len(durations) - np.sort(durations).searchsorted(ends)
     shares = np.cumulative_prod(1 - counts / at_risk, include_initial=True)
-    return shares[ends.searchsorted(at, "right")]
+    return np.asarray(shares[ends.searchsorted(at, "right")])
 
 
 def quantiles(knots: Floats, survival: Floats, levels: Floats) -> Floats:

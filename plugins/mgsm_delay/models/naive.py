@@ -33,7 +33,9 @@ class Naive:
         factors = tempo(self.pace, history, moments)
         ages = (orders["time"] - orders["released"]).clip(0).to_numpy()[:, None] / factors
         reached = np.interp(ages, self.lead_times, self.hazard) - np.log1p(-LEVELS)
-        return factors * np.maximum(np.interp(reached, self.hazard, self.lead_times) - ages, 0)
+        return np.asarray(
+            factors * np.maximum(np.interp(reached, self.hazard, self.lead_times) - ages, 0)
+        )
 
 
 def learn(history: History, seed: int) -> Naive | None:
@@ -53,7 +55,7 @@ def learn(history: History, seed: int) -> Naive | None:
     )
 
     def broad(hours: Floats) -> Floats:
-        return 1 / (1 + (hours / usual) ** _SHAPE)
+        return np.asarray(1 / (1 + (hours / usual) ** _SHAPE))
 
     seen = surviving(durations, has_ended, lead_times)
     seen *= broad(np.maximum(lead_times, longest)) / broad(longest)

@@ -29,7 +29,7 @@ class Rollout:
     def predict(self, history: History, scenario: Scenario | None = None) -> Quantiles:
         """All scenarios meet the same random numbers, so their differences are their effects."""
         remaining = self.outcome(history, scenario).remaining
-        return np.quantile(remaining, LEVELS, axis=0, method="weibull").T
+        return np.asarray(np.quantile(remaining, LEVELS, axis=0, method="weibull").T)
 
     def waits(self, history: History, scenario: Scenario | None = None) -> pl.DataFrame:
         """The elapsed ``hours`` that each open ``order`` is expected to wait for a ``station``.
@@ -71,7 +71,7 @@ def _looks_like_a_shop(events: pl.DataFrame) -> bool:
     if counts.is_empty():
         return events["part"].count() > 0
     busiest = counts.group_by("activity").agg(pl.col("len").top_k(3).sum())
-    return bool(busiest["len"].sum() >= _DEDICATED * counts["len"].sum())
+    return bool(busiest["len"].sum() >= _DEDICATED * int(counts["len"].sum()))
 
 
 @lru_cache(maxsize=1)

@@ -69,4 +69,4 @@ class Interface:
         return state.reshape(len(state), -1).astype(np.float32)
 
     def orders(self, actions: NDArray[np.floating]) -> Numbers:
-        return (actions.astype(np.float64).clip(-1, 1) + 1) * (ORDER_CAP / 2)
+        return np.asarray((actions.astype(np.float64).clip(-1, 1) + 1) * (ORDER_CAP / 2))

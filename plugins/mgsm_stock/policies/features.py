@@ -14,13 +14,13 @@ def units(parts: Assortment) -> Floats:
     """About the standard deviation of demand over the cover, and never 0: by period and part."""
     known = parts.estimates
     variance = known.variances[0] + np.minimum(known.size**2 / (known.age + 2), known.size)
-    return np.sqrt(cover(parts) * np.maximum(variance, 1e-4))
+    return np.asarray(np.sqrt(cover(parts) * np.maximum(variance, 1e-4)))
 
 
 def anchors(parts: Assortment) -> Floats:
     """The expected demand over the cover, in `units`."""
     means = parts.estimates.means
-    return cover(parts) * (means[0] + means[1]) / 2 / units(parts)
+    return np.asarray(cover(parts) * (means[0] + means[1]) / 2 / units(parts))
 
 
 def cover(parts: Assortment) -> Floats:

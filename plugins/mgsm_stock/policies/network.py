@@ -57,8 +57,10 @@ class NetworkPolicy:
 
         @torch.no_grad()
         def levels(ratios: Floats) -> Floats:
-            pieces = (each.split(_PARTS_AT_ONCE, dim=1) for each in inputs)
-            batches = zip(*pieces, torch.from_numpy(ratios).split(_PARTS_AT_ONCE), strict=True)
+            pieces = (torch.split(each, _PARTS_AT_ONCE, dim=1) for each in inputs)
+            batches = zip(
+                *pieces, torch.split(torch.from_numpy(ratios), _PARTS_AT_ONCE), strict=True
+            )
             with one_thread():
                 return torch.cat([self.network(*batch) for batch in batches], dim=1).numpy()
 
@@ -140,4 +142,4 @@ def _ratios(ratio: float | None, price: Floats, random: np.random.Generator) -> 
         odds = random.uniform(-1, 6, _BATCH) - np.log(price / np.median(price))
     else:
         odds = np.log(ratio) + random.uniform(-2, 2, _BATCH) * (random.random(_BATCH) < 0.3)
-    return np.exp(odds).clip(LOWEST_RATIO, HIGHEST_RATIO).astype(np.float32)
+    return np.asarray(np.exp(odds).clip(LOWEST_RATIO, HIGHEST_RATIO).astype(np.float32))

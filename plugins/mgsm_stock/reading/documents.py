@@ -33,7 +33,7 @@ def likeness(kind: str, document: Document) -> float:
 
 def read(kind: str, document: Document) -> None:
     """The records of each sheet go under its number."""
-    records = {}
+    records: dict[str, pl.DataFrame] = {}
     for number, (each, sheet) in enumerate(_sheets(kind, document)):
         {"demand": _demand, "stock": _stock, "open-orders": _open_orders}[each](sheet)
         records |= {f"{number}/{name}": frame for name, frame in sheet.records.items()}

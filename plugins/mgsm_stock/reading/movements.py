@@ -36,7 +36,7 @@ def demand_in(table: Table, document: Document) -> pl.Series:
         return net.set(signs.eq_missing(0), None)
     if "type" in table.headers:
         document.notes.append(f"all rows count as demand, whatever their {table.headers['type']!r}")
-    if (returns := (quantity < 0).sum()) > max(_MOST_RETURNS * (quantity != 0).sum(), 1):
+    if (returns := (quantity < 0).sum()) > max(_MOST_RETURNS * int((quantity != 0).sum()), 1):
         raise InputError(
             f"{returns:,} numbers in column {table.headers['quantity']!r} are negative",
             remedy="Give demand as positive, or add a column type: issue, return or receipt.",
