@@ -10,7 +10,7 @@ import numpy as np
 from scipy.stats import poisson
 
 from benchmarks.measuring import heading, row
-from mgsm_stock.ordering import Problem, learn_ordering
+from mgsm_stock.ordering import Problem, learn_ordering, recent_demand
 from mgsm_stock.paper import scenarios as paper
 from mgsm_stock.paper.optimum import excess, optimal_cost
 from mgsm_stock.paper.process import net_stock
@@ -45,12 +45,14 @@ def since_the_draw(demand):
     return np.stack(np.broadcast_arrays(mean, is_last_draw, *clock), axis=-1)
 
 
-def scenario_row(name, signals, updates, seed):
+def scenario_row(name, sight, signals, updates, seed):
     scenario = paper.SCENARIOS[name]
+
+    def sample(episodes, random):
+        return paper.draw_demand(scenario, episodes, random)[:TRAINING_STEPS, :, 0]
+
     problem = Problem(
-        demand=lambda count, random: paper.draw_demand(scenario, count, random)[
-            :TRAINING_STEPS, :, 0
-        ],
+        demand=sample,
         holding_cost=paper.HOLDING_COST,
         shortage_cost=paper.BACKLOG_COST,
         signals=signals,
@@ -66,7 +68,7 @@ def scenario_row(name, signals, updates, seed):
 
         return "{:.3%} ± {:.3%}".format(*excess(orders, scenario, demand))
 
-    row(name, f"{optimal_cost(scenario):.2f}", gap(np.rint), gap(np.asarray), seconds)
+    row(name, sight, f"{optimal_cost(scenario):.2f}", gap(np.rint), gap(np.asarray), seconds)
 
 
 def long_run_cost(penalty, lead_time, ordering=None):
@@ -110,7 +112,7 @@ def lost_sales_row(penalty, lead_time, seed):
         published,
         f"{best:.4f}",
         f"{cost:.4f}",
-        f"{cost / best - 1:.3%}",
+        f"{cost / best - 1:z.3%}",
         seconds,
     )
 
@@ -121,9 +123,18 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     if arguments.only in (None, "paper"):
-        heading("Cost over the optimum", "Scenario", "Optimum", "Whole units", "Unrounded", "CPU")
-        scenario_row("continuous", None, 300, arguments.seed)
-        scenario_row("intermittent", since_the_draw, 1_000, arguments.seed)
+        heading(
+            "Cost over the optimum",
+            "Scenario",
+            "Sees",
+            "Optimum",
+            "Whole units",
+            "Unrounded",
+            "CPU",
+        )
+        scenario_row("continuous", "the stock", None, 300, arguments.seed)
+        scenario_row("intermittent", "the draws", since_the_draw, 1_000, arguments.seed)
+        scenario_row("intermittent", "five lags", recent_demand(paper.LAGS), 1_000, arguments.seed)
     if arguments.only != "paper":
         heading(
             f"Lost sales, Poisson({MEAN})",

@@ -43,7 +43,7 @@ class Run(NamedTuple):
 
 
 COMPARISON = [Run(*each) for each in itertools.product(SEEDS, SCENARIOS, STATES, AGENTS)]
-LONG = [Run(0, name, True, "SAC", LONG_CHECKS) for name in ("continuous", "intermittent")]
+LONG = [Run(0, "mixed", True, agent, LONG_CHECKS) for agent in AGENTS]
 
 
 def measure(run):
@@ -74,6 +74,7 @@ def cell(result):
 
 
 def report(results):
+    print(*(f"Optimum, {name}: {optimal_cost(s):.2f}" for name, s in SCENARIOS.items()), sep="\n")
     heading("Cost over the optimum by seed; * has not converged", "Scenario", "State", *AGENTS)
     for name, abstraction in itertools.product(SCENARIOS, STATES):
         cells = (
@@ -84,16 +85,10 @@ def report(results):
     seconds = ([results[r]["seconds"] for r in COMPARISON if r.algorithm == a] for a in AGENTS)
     row("Median CPU time", "", *(f"{np.median(each):.0f} s" for each in seconds))
 
-    heading("Longer runs of SAC", "Scenario", "Optimum", "Steps", "Over the optimum", "CPU")
-    for run in LONG:
-        result = results[run]
-        row(
-            run.scenario,
-            f"{optimal_cost(SCENARIOS[run.scenario]):.2f}",
-            f"{run.checks * STEPS_PER_CHECK:,}",
-            f"{cell(result)} ± {result['standard_error']:.2%}",
-            f"{result['seconds']:.0f} s",
-        )
+    heading(f"Mixed, abstracted, after {LONG_CHECKS * STEPS_PER_CHECK:,} steps", *AGENTS)
+    row(*(f"{cell(results[run])} in {results[run]['seconds']:.0f} s" for run in LONG))
+    errors = (result["standard_error"] for result in results.values() if result["mean"] < 1)
+    print(f"\nLargest standard error of a figure under 100%: {max(errors):.2%}")
 
 
 def plot(results, file):
@@ -108,7 +103,7 @@ def plot(results, file):
             linewidth=1.1,
             label=None if run.seed else run.algorithm,
         )
-        panel.set_title(f"{run.scenario.capitalize()} demand, {STATES[run.abstraction]} state")
+        panel.set_title(f"{run.scenario.capitalize()}, {STATES[run.abstraction]} state")
         panel.yaxis.set_major_formatter("{x:,.0f}%")
         panel.grid(alpha=0.3)
     figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside right upper")
