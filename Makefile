@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := core ontology plugins
+BENCHMARKS := step_accuracy step_speed step_memory first_answer reasoning agreement \
+	mining_step mining_dqn mining_links mining_paper \
+	delay_logs delay_rollout delay_paper delay_scale stock_plans stock_optima stock_paper
 
 .PHONY: demo test lint format benchmarks
 
@@ -23,9 +26,7 @@ format: .venv/installed-test
 # The peers are installed with their bytecode, so ours is compiled too.
 benchmarks: .venv/installed-benchmark
 	$(BIN)/python -m compileall -q $(SOURCES)
-	for name in step_accuracy step_speed step_memory first_answer reasoning agreement; do \
-		$(BIN)/python -m benchmarks.$$name || exit; \
-	done
+	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

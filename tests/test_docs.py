@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 def test_the_python_examples_run_after_the_demo(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert CliRunner().invoke(application, ["demo"], env={"MGSM_KB": None}).exit_code == 0
-    for page in "README.md", "docs/queries.md", "docs/plugins.md", "docs/delay.md":
+    for page in "README.md", *(f"docs/{n}.md" for n in ("queries", "plugins", "delay", "stock")):
         examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
         assert examples
         for example in examples:

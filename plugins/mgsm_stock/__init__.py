@@ -110,6 +110,6 @@ def mgsm_commands() -> list[click.Command]:
 @mgsm.hookimpl
 def mgsm_examples() -> list[mgsm.Example]:
     def commands(kb: mgsm.KnowledgeBase, folder: Path) -> list[list[str]]:
-        return [["stock", "backtest", "--holdout", "12"], ["stock", "plan"]]
+        return [["stock", "plan"]]
 
     return [mgsm.Example("Simulated demand for spare parts", write_example, commands=commands)]

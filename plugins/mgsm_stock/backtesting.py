@@ -25,7 +25,7 @@ _SHORTEST_PAST = 2
 @dataclass(frozen=True)
 class Backtest:
     table: pl.DataFrame
-    """A row for each policy, the chosen one first. Costs and values are those of one period."""
+    """A row for each policy, the chosen one first. The cost, of one period, is for a ratio."""
     levels: pl.DataFrame
     """Of the chosen policy, for each part and held-out period."""
     notes: list[str]
@@ -95,6 +95,7 @@ def backtest(
         )
 
     table = pl.DataFrame(_row(name, replay(parts, rule, cut), goal) for name, rule in rules.items())
+    table = table.drop("cost") if goal.is_by_price else table
     first, last = (found.grain.label(found.periods[each]) for each in (cut, -1))
     notes.append(f"held out {first} to {last} for {found.parts.height:,} parts")
     return Backtest(table, _levels(found, rules[chosen], cut), notes, curves)

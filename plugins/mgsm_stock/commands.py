@@ -106,7 +106,7 @@ def backtest(
 ) -> pl.DataFrame:
     """Replay the last periods under the plan's policy, the ERP's and your present min and max.
 
-    The cost is that of one period: price × (on hand + R × backlog).
+    The cost is that of one period: price × (on hand + R × backlog). A fill or a budget has none.
     """
     made = mgsm_stock.backtest(kb, files, **options)
     for note in made.notes:
