@@ -69,7 +69,8 @@ def catalogue(books: Books, files: Files, lead_time: float | None, period: str |
             remedy="Give a table of it, by period or as dated transactions.",
         )
     tables = demand_history.in_one_grain(given, period, notes)
-    table, own = demand_history.combined(tables), [page.demand for page in asked if page.demand]
+    table = demand_history.combined(tables, notes)
+    own = [page.demand for page in asked if page.demand]
     if own and all(each.grain == table.grain for each in own):
         last = max(each.periods[-1] for each in own)
         table = replace(table, periods=table.periods.filter(table.periods <= last))

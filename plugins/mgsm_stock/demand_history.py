@@ -1,7 +1,7 @@
 """Demand from several exports as one matrix. The newest wins for each part and period."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -59,12 +59,16 @@ def in_one_grain(tables: Sequence[Table], unit: str | None, notes: list[str]) ->
             remedy="Name the files of one kind, or remove the others.",
         )
     tables = [table for table in tables if table.grain != _DAILY]
-    if daily and len((summed := _summed(combined(daily), grain, bool(tables), notes)).periods):
-        tables.append(summed)
+    if daily:
+        summed = _summed(combined(daily, notes), grain, bool(tables), notes)
+        if len(summed.periods):
+            tables.append(summed)
     return sorted(tables, key=_end)
 
 
-def combined(tables: Sequence[Table]) -> Table:
+def combined(tables: Sequence[Table], notes: list[str]) -> Table:
+    if tables[0].grain == _DAILY:
+        tables = _rejoined(tables, notes)
     *older, newest = sorted(tables, key=_end)
     demand, seen = newest.demand, [newest]
     for table in reversed(older):
@@ -99,6 +103,26 @@ def as_matrix(table: Table, parts: pl.Series) -> Floats:
 
 def _end(table: Table) -> int:
     return int(table.periods[-1])
+
+
+def _rejoined(daily: Sequence[Table], notes: list[str]) -> list[Table]:
+    """Where transactions were cut within a day, the export that goes on gets all of that day."""
+    tables = sorted(daily, key=lambda table: (_end(table), table.periods[0]))
+    for number in range(1, len(tables)):
+        older, newer = tables[number - 1 : number + 1]
+        if newer.periods[0] != (day := _end(older)) or newer.periods.equals(older.periods):
+            continue
+        cut = older.demand.filter(period=day)
+        # An export that repeats the day has as much of each part, but for a few corrections.
+        is_lacking = pl.col("quantity_right").fill_null(0).abs() < pl.col("quantity").abs()
+        lacking = cut.join(newer.demand, ["part", "period"], "left").filter(is_lacking)
+        if 2 * len(lacking) > len(cut):
+            whole = pl.concat([cut, newer.demand]).group_by("part", "period").sum()
+            tables[number] = replace(newer, demand=whole)
+            notes.append(
+                f"{newer.label} goes on within the day on which {older.label} ends: both count"
+            )
+    return tables
 
 
 def _summed(days: Table, grain: Grain, has_others: bool, notes: list[str]) -> Table:

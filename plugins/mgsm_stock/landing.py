@@ -41,7 +41,7 @@ def ledger_facts(exports: Sequence[mgsm.Export]) -> Iterator[pl.LazyFrame]:
 
     tables = [page.demand for page in books.pages if page.demand]
     for grain in dict.fromkeys(table.grain for table in tables):
-        table = demand_history.combined([each for each in tables if each.grain == grain])
+        table = demand_history.combined([each for each in tables if each.grain == grain], notes=[])
         labels = {period: grain.label(period) for period in table.periods}
         label = pl.col("period").replace_strict(labels, return_dtype=pl.String)
         rows = table.demand.filter(pl.col("quantity") != 0).with_columns(label)

@@ -76,10 +76,18 @@ def test_a_month_that_the_transactions_have_only_begun_is_left_out(kb, write):
         ("part,2023-11,2023-12\n007,1,9\nB,0,5", "part,2023-12,2024-01\n007,0,3\nB,5,0"),
         (
             "part,date,qty\n007,2023-11-02,1\nB,2023-12-09,2\nB,2023-12-20,8",
-            "part,date,qty\nB,2023-12-20,3\n007,2024-01-30,3",
+            "part,date,qty\nB,2023-12-09,2\nB,2023-12-20,3\n007,2024-01-30,3",
+        ),
+        (
+            "part,date,qty\n007,2023-11-02,1\nB,2023-12-20,2",
+            "part,date,qty\nB,2023-12-20,2\nB,2023-12-20,3\n007,2024-01-30,3",
+        ),
+        (
+            "part,date,qty\n007,2023-11-02,1\nB,2023-12-20,4",
+            "part,date,qty\nB,2023-12-20,1\n007,2024-01-30,3",
         ),
     ],
-    ids=["wide", "transactions"],
+    ids=["wide", "corrected", "a day repeated", "a day cut in two"],
 )
 def test_exports_that_overlap_count_each_period_once(kb, write, texts, order):
     for number in order:
