@@ -3,7 +3,7 @@ BIN := .venv/bin
 SOURCES := core ontology plugins
 BENCHMARKS := step_accuracy step_speed step_memory first_answer reasoning agreement \
 	mining_step mining_dqn mining_links mining_paper \
-	delay_logs delay_rollout delay_paper delay_scale stock_plans stock_optima stock_paper
+	delay_logs delay_rollout delay_paper delay_scale stock_plans stock_optima
 
 .PHONY: demo test lint format benchmarks
 
@@ -27,6 +27,7 @@ format: .venv/installed-test
 benchmarks: .venv/installed-benchmark
 	$(BIN)/python -m compileall -q $(SOURCES)
 	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
+	$(BIN)/python -m benchmarks.stock_paper --results .benchmarks/stock-paper
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
