@@ -34,9 +34,8 @@ def warnings(history: History) -> list[str]:
     notes = []
     if doubt_in(history):
         finished = lessons(history)["finished"].count()
-        notes.append(
-            f"Only {finished} of the orders have finished, so the intervals are kept wide."
-        )
+        few = f"Only {finished}" if finished else "None"
+        notes.append(f"{few} of the orders have finished, so the intervals are kept wide.")
     stalled = outcomes(history)["is_stalled"].sum()
     if stalled:
         notes.append(

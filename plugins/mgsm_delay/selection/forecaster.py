@@ -84,8 +84,9 @@ def _scores(trials: Trials, prior: dict[str, float], weights: dict[str, float]) 
 def _remarks(trials: Trials, dropped: list[str]) -> list[str]:
     notes = []
     if trials.evidence < _TELLING:
+        few = f"only {trials.evidence}" if trials.evidence else "none"
         notes.append(
-            f"The backtest could follow only {trials.evidence} of the orders to their finish,"
+            f"The backtest could follow {few} of the orders to their finish,"
             " so it says little of the errors to expect."
         )
     elif (share := 1 - trials.has_ended.mean()) > _MANY_OPEN:
