@@ -27,7 +27,7 @@ format: .venv/installed-test
 benchmarks: .venv/installed-benchmark
 	$(BIN)/python -m compileall -q $(SOURCES)
 	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
-	$(BIN)/python -m benchmarks.stock_paper --results .benchmarks/stock-paper
+	$(BIN)/python -m benchmarks.stock_paper --results "$$(mktemp -d)"
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
