@@ -12,6 +12,7 @@ import torch
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor, nn
 
+from mgsm_stock import layers
 from mgsm_stock.estimates import Floats
 from mgsm_stock.simulator import simulate
 from mgsm_stock.threads import one_thread
@@ -73,15 +74,7 @@ class _Network(nn.Module):
         spread = (signals - centre).square().mean(dim=0).sqrt()
         self.centre = torch.cat([torch.full([quantities], mean), centre])
         self.spread = torch.cat([torch.full([quantities], self.unit), spread + (spread == 0)])
-        self.layers = nn.Sequential(
-            nn.Linear(len(self.centre), _WIDTH),
-            nn.SiLU(),
-            nn.Linear(_WIDTH, _WIDTH),
-            nn.SiLU(),
-            last := nn.Linear(_WIDTH, 1),
-        )
-        nn.init.zeros_(last.weight)
-        nn.init.zeros_(last.bias)
+        self.layers = layers.correction(len(self.centre), _WIDTH)
 
     def forward(self, quantities: Tensor, signals: Tensor) -> Tensor:
         seen = (torch.cat([quantities, signals], dim=-1) - self.centre) / self.spread

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from mgsm_stock import layers
 from mgsm_stock.assortment import Assortment
 from mgsm_stock.estimates import Floats
 from mgsm_stock.policies.features import anchors, features, units
@@ -30,15 +31,7 @@ class Network(nn.Module):
         super().__init__()
         # Far from all that it has seen a network says anything, so it is never asked there.
         self.least, self.most = seen.amin(dim=(0, 1)), seen.amax(dim=(0, 1))
-        self.layers = nn.Sequential(
-            nn.Linear(seen.shape[-1] + 1, _WIDTH),
-            nn.SiLU(),
-            nn.Linear(_WIDTH, _WIDTH),
-            nn.SiLU(),
-            last := nn.Linear(_WIDTH, 1),
-        )
-        nn.init.zeros_(last.weight)
-        nn.init.zeros_(last.bias)
+        self.layers = layers.correction(seen.shape[-1] + 1, _WIDTH)
 
     def forward(self, seen: Tensor, anchor: Tensor, unit: Tensor, ratio: Tensor) -> Tensor:
         """Untrained, it holds the expected demand and about a normal safety stock."""
