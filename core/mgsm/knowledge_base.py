@@ -214,8 +214,8 @@ class KnowledgeBase:
 
         return status_table(self._workspace)
 
-    def changed_files(self) -> list[Source]:
-        """The files that now hold something else than when they were added. `run` reads them."""
+    def changed_files(self) -> list[Path]:
+        """The files and mappings that have changed since they were read. `run` reads them."""
         from mgsm.status import changed_files
 
         return changed_files(self._workspace)

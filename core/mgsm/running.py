@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING
 from mgsm.commits import operations
 from mgsm.commits.intake import Request, blaming
 from mgsm.errors import InputError, MgsmError, PluginError
-from mgsm.plugins.contributions import MAPPING_FILE_OPTION, Job, Predictor, Run
+from mgsm.plugins.contributions import Job, Predictor, Run
 from mgsm.plugins.registry import Contribution
 from mgsm.readers.mapping import options_for
 from mgsm.rules.program import ANY_FACT, Program, overlap
+from mgsm.status import changed_mapping
 from mgsm.store.hierarchy import Hierarchy
 from mgsm.store.manifest import Origin
 from mgsm.store.segment import class_signature
@@ -112,10 +113,9 @@ def _reread(workspace: Workspace, paths: Sequence[Path], stage: Stage) -> None:
     changed = [Path(file.name) for file in files if file.has_changed()]
     report = operations.add(workspace, [*changed, *paths], Request())
     for file in files:
-        if (mapping := Path(file.options.get(MAPPING_FILE_OPTION, ""))).is_file():
+        if mapping := changed_mapping(file):
             options = options_for(mapping, workspace.registry.prefixes())
-            if options.items() - file.options.items():
-                operations.add(workspace, [Path(file.name)], Request(options=options), report)
+            operations.add(workspace, [Path(file.name)], Request(options=options), report)
     if workspace.folder.exists() and not report.added:
         operations.commit(workspace, report, [])  # A plugin's rules may be new.
     stage.renewed, stage.failures = len(report.added), report.failures

@@ -138,7 +138,9 @@ def _lead_times(
         )
     if default is not None and len(missing) < parts.height:
         notes.append(
-            f"--lead-time is only for parts with none of their own, and {len(missing):,} have none"
+            f"--lead-time is used only for the parts that have none: {_some(missing)}"
+            if len(missing)
+            else "--lead-time has no effect, as the tables give every part its own"
         )
     if parts["lead_time"].count() > parts["lead_time_unit"].count():
         notes.append(f"lead times with no unit are taken as {grain.unit}s")

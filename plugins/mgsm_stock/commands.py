@@ -37,7 +37,7 @@ def _plans(command: Callable[..., pl.DataFrame]) -> Callable[..., None]:
         "--lead-time",
         type=click.FloatRange(0, 10_000),
         metavar="PERIODS",
-        help="For the parts that have none.",
+        help="Only for the parts that the tables give none.",
     )
     @click.option(
         "--shortage-ratio",

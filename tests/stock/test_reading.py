@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 import xlsxwriter
@@ -109,6 +111,12 @@ def test_exports_that_overlap_count_each_period_once(kb, write, texts, order):
 def test_a_lead_time_has_its_own_unit_and_is_rounded_up(kb, write, header, cells, months):
     kb.add(write("a.csv", f"part,{header},2024-01,2024-02\nA,{cells[0]},1,0\nB,{cells[1]},1,0"))
     assert read(kb, lead_time=7).parts["lead_time"].to_list() == months
+
+
+@pytest.mark.parametrize(("cell", "note"), [("3", "has no effect"), ("", "that have none: .*B")])
+def test_a_note_says_which_parts_took_the_given_lead_time(kb, write, cell, note):
+    kb.add(write("a.csv", f"part,lead time,2024-01,2024-02\nA,1,1,0\nB,{cell},1,0"))
+    assert any(re.search(note, told) for told in read(kb, lead_time=7).notes)
 
 
 @pytest.mark.parametrize(

@@ -152,7 +152,7 @@ def with_knowledge_base(command: Callable[..., Returned]) -> Callable[..., Retur
         try:
             with mgsm.cluster(address) if (address := meta.get(SCHEDULER)) else nullcontext():
                 result = command(kb, **options)
-            if changed := [source.label for source in kb.changed_files()]:
+            if changed := [file.name for file in kb.changed_files()]:
                 warn(f"changed on the disk, and not read again until `mgsm run`: {some(changed)}")
             return result
         finally:

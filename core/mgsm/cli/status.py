@@ -61,9 +61,8 @@ def _sources(table: pl.DataFrame) -> pl.DataFrame:
     nearby = name.otherwise(source.str.strip_prefix(f"{Path.cwd()}{os.sep}"))
     added = pl.col("added").max().str.head(16).str.replace("T", " ") + " UTC"
     rows = table.group_by(nearby.alias("source"), "kind", "notes", maintain_order=True)
-    return rows.agg(pl.col("facts").sum(), added).select(
-        "source", "kind", "facts", "added", "notes"
-    )
+    facts = pl.when(pl.col("facts").count() > 0).then(pl.col("facts").sum())
+    return rows.agg(facts, added).select("source", "kind", "facts", "added", "notes")
 
 
 def _parts(parts: pl.DataFrame) -> pl.DataFrame:

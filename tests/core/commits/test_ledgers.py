@@ -53,6 +53,12 @@ def test_a_table_goes_to_the_reader_whose_roles_it_has(kb, write):
     assert [source.kind for source in kb.add(*files).added] == ["masses", "prices"]
 
 
+def test_the_status_says_where_a_merged_files_facts_are(kb, write):
+    kb.add(write("a.csv", "part,mass\na,1"))
+    rows = kb.status().filter(kind="masses").select("facts", "notes").rows()
+    assert rows == [(None, "merged into ledger:masses")]
+
+
 def test_options_settle_a_table_and_are_remembered(kb, write):
     file = write("a.csv", "Teil;kg\na;1,250")
     with pytest.raises(mgsm.InputError, match="no known kind of table"):

@@ -68,6 +68,16 @@ def test_a_changed_table_or_mapping_is_read_again_by_run(kb, write):
     assert kb.match(EX.s).rows() == [(EX.s, EX.q, '"y"')]
 
 
+def test_a_changed_mapping_is_named_until_it_is_read_again(kb, write):
+    add(kb, write, "a\nx", ":s :p {a} .")
+    assert kb.changed_files() == []
+    changed = write("table.map", HEAD + ":s :q {a} .")
+    assert kb.changed_files() == [changed]
+    assert "table.map has changed" in kb.status().filter(kind="mapped")["notes"].item()
+    kb.run()
+    assert kb.changed_files() == []
+
+
 @pytest.mark.parametrize(
     ("text", "problem"),
     [
