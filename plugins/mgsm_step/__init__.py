@@ -93,7 +93,7 @@ COMPARER = mgsm.Predictor(
 
 
 def _generate() -> Iterable[pl.DataFrame]:
-    from mgsm_step import vocabulary
+    from mgsm_step.entities import vocabulary
 
     return vocabulary.generate()
 

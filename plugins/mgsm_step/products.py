@@ -8,7 +8,7 @@ from datetime import datetime
 from mgsm import Document, terms
 from mgsm.namespaces import MGSM, RDF, RDFS
 from mgsm.terms import Triple, literal
-from mgsm_step.model import Entity, Model
+from mgsm_step.entities.model import Entity, Model
 from mgsm_step.namespaces import Nodes
 
 # What CAD systems write where the user has entered nothing.

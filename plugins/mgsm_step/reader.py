@@ -8,9 +8,9 @@ import polars as pl
 from mgsm import Document, InputError, terms
 from mgsm.cad import unpack
 from mgsm.wording import some
-from mgsm_step import attributes, schema, vocabulary
-from mgsm_step.entity_facts import entity_facts
-from mgsm_step.model import Model
+from mgsm_step.entities import attributes, schema, vocabulary
+from mgsm_step.entities.facts import entity_facts
+from mgsm_step.entities.model import Model
 from mgsm_step.namespaces import STEP, Nodes
 from mgsm_step.part21.decoding import to_utf8
 from mgsm_step.part21.exchange import Exchange

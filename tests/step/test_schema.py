@@ -1,6 +1,6 @@
 import csv
 
-from mgsm_step import schema
+from mgsm_step.entities import schema
 
 
 def test_inherited_attributes_come_in_the_order_of_the_published_schema(shared):

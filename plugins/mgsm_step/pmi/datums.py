@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from mgsm_step.measures import Measure, measure
-from mgsm_step.model import Entity, Model
+from mgsm_step.entities.measures import Measure, measure
+from mgsm_step.entities.model import Entity, Model
 from mgsm_step.pmi.items import Item, Properties, keyword
 from mgsm_step.products import revision_of
 

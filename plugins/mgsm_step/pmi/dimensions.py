@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from mgsm_step.measures import Measure, magnitude, measure, tidy
-from mgsm_step.model import Entity, Model
+from mgsm_step.entities.measures import Measure, magnitude, measure, tidy
+from mgsm_step.entities.model import Entity, Model
 from mgsm_step.pmi.fits import limit_deviations
 from mgsm_step.pmi.items import UNKNOWN_UNIT, Item, Properties, keyword
 

@@ -10,7 +10,7 @@ from functools import cache
 
 from mgsm.namespaces import MGSM, RDF
 from mgsm.terms import Triple
-from mgsm_step.model import Entity, Model
+from mgsm_step.entities.model import Entity, Model
 from mgsm_step.namespaces import PMI, Nodes
 from mgsm_step.products import revision_of
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from mgsm.namespaces import MGSM, PREFIXES, RDF, Namespace
 from mgsm.terms import Triple, literal
-from mgsm_step import measures
-from mgsm_step.model import Entity
+from mgsm_step.entities import measures
+from mgsm_step.entities.model import Entity
 from mgsm_step.namespaces import PMI, Nodes
 from mgsm_step.products import revision_of
 

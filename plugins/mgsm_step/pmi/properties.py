@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from mgsm_step.measures import LENGTH, density, measure
-from mgsm_step.model import Entity, Model
+from mgsm_step.entities.measures import LENGTH, density, measure
+from mgsm_step.entities.model import Entity, Model
 from mgsm_step.pmi.items import UNKNOWN_UNIT, Item, Properties, keyword
 from mgsm_step.products import has_shape
 

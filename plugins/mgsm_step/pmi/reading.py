@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mgsm.terms import Triple
 from mgsm.wording import some
-from mgsm_step.model import Model
+from mgsm_step.entities.model import Model
 from mgsm_step.namespaces import Nodes
 from mgsm_step.pmi.datums import datum_targets, datums
 from mgsm_step.pmi.dimensions import dimensions

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from mgsm_step.measures import magnitude, measure
-from mgsm_step.model import Entity, Model
+from mgsm_step.entities.measures import magnitude, measure
+from mgsm_step.entities.model import Entity, Model
 from mgsm_step.pmi.datums import datum_references
 from mgsm_step.pmi.dimensions import features_of
 from mgsm_step.pmi.items import UNKNOWN_UNIT, Item, Properties, keyword

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from mgsm.terms import Triple, literal
-from mgsm_step.measures import LENGTH, scales
-from mgsm_step.model import Model
+from mgsm_step.entities.measures import LENGTH, scales
+from mgsm_step.entities.model import Model
 from mgsm_step.namespaces import PMI, Nodes
 from mgsm_step.pmi.items import Item
 from mgsm_step.products import representations

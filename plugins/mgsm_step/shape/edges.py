@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from mgsm_step.model import Entity
+from mgsm_step.entities.model import Entity
 from mgsm_step.shape import splines
 from mgsm_step.shape.placements import Array, frame, point, points
 

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from mgsm import InputError
 from mgsm.cad import tessellate, unpack
-from mgsm_step.measures import LENGTH
-from mgsm_step.model import Entity
+from mgsm_step.entities.measures import LENGTH
+from mgsm_step.entities.model import Entity
 from mgsm_step.shape.placements import Array, points
 from mgsm_step.shape.reading import Geometry
 

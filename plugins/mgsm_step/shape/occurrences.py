@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mgsm_step.measures import LENGTH, scales
-from mgsm_step.model import Entity
+from mgsm_step.entities.measures import LENGTH, scales
+from mgsm_step.entities.model import Entity
 from mgsm_step.products import representations
 from mgsm_step.shape.placements import Array, frame
 

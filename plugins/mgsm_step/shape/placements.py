@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mgsm_step.model import Entity
+from mgsm_step.entities.model import Entity
 
 Array = NDArray[np.float64]
 Vector = tuple[float, float, float]

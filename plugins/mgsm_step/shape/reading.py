@@ -9,9 +9,9 @@ from functools import cache, cached_property
 import numpy as np
 
 from mgsm.cad import unpack
-from mgsm_step import attributes
-from mgsm_step.measures import LENGTH, scales
-from mgsm_step.model import Entity, Model
+from mgsm_step.entities import attributes
+from mgsm_step.entities.measures import LENGTH, scales
+from mgsm_step.entities.model import Entity, Model
 from mgsm_step.part21.decoding import to_utf8
 from mgsm_step.part21.exchange import Exchange
 from mgsm_step.products import representations

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mgsm_step.measures import ANGLE, LENGTH
-from mgsm_step.model import Entity
+from mgsm_step.entities.measures import ANGLE, LENGTH
+from mgsm_step.entities.model import Entity
 from mgsm_step.shape import splines
 from mgsm_step.shape.placements import Array, defining_points, frame, vector
 from mgsm_step.shape.surfaces import NO_AXIS, RESOLUTION, Surface, free_form

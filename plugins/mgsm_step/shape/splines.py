@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.interpolate import NdBSpline
 
-from mgsm_step.model import Entity
+from mgsm_step.entities.model import Entity
 from mgsm_step.shape.placements import Array, points
 
 _CHORDS, _CHORDS_PER_CONTROL_POINT = 256, 4

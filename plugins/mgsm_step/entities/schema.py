@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-_TABLE = Path(__file__).parent / "knowledge" / "ap242.txt"
+_TABLE = Path(__file__).parents[1] / "knowledge" / "ap242.txt"
 
 
 @dataclass(frozen=True)

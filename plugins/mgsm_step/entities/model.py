@@ -8,7 +8,7 @@ from functools import cache
 
 import polars as pl
 
-from mgsm_step import schema
+from mgsm_step.entities import schema
 from mgsm_step.part21 import strings
 
 # Geometry is absent on purpose. It is nearly all of a file, and only a comparison reads it.

@@ -9,7 +9,7 @@ import polars as pl
 from mgsm import terms
 from mgsm.namespaces import MGSM, OWL, RDF, RDFS, SKOS
 from mgsm.terms import Triple
-from mgsm_step import schema
+from mgsm_step.entities import schema
 from mgsm_step.namespaces import STEP
 
 _GEOMETRIC_LAYER = MGSM.GeometricLayerElement

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from mgsm_step.model import Entity
+from mgsm_step.entities.model import Entity
 
 LENGTH, ANGLE, MASS, DENSITY = "length", "angle", "mass", "density"
 

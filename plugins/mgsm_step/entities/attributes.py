@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from mgsm_step import schema
+from mgsm_step.entities import schema
 from mgsm_step.part21.records import Records
 
 

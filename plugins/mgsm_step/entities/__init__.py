@@ -1,0 +1,1 @@
+"""A file's records as EXPRESS entities: the schema, the ``step:`` terms, and their facts."""
