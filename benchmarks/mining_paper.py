@@ -19,11 +19,11 @@ import torch
 from benchmarks import mining_step
 from benchmarks.measuring import heading, needs, row
 from benchmarks.mining_paper_shaft import Shaft
+from mgsm_mining.induction.scoring import Scorer
 from mgsm_mining.loading import load_graph
 from mgsm_mining.paper import agent, rbm, routes
 from mgsm_mining.paper.descent import Descent, ErrorDriven, Irbm
 from mgsm_mining.paper.schedules import SCHEDULES, Constant, Rising
-from mgsm_mining.scoring import Scorer
 from mgsm_mining.settings import DEFAULT_THRESHOLD
 
 SEEDS = range(5)

@@ -7,8 +7,8 @@ import polars as pl
 
 import mgsm
 from mgsm.namespaces import MGSM, OWL, PROV, RDF, RDFS, SH, SWRL
-from mgsm_mining.graph import Class, Graph, index
 from mgsm_mining.namespaces import MINING
+from mgsm_mining.traversal.graph import Class, Graph, index
 
 # These describe terms, rules and runs, and not the things that the examples are about.
 _BOOKKEEPING = (RDF, RDFS, OWL, SWRL, SH, PROV, MINING)

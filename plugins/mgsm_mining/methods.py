@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import mgsm
-from mgsm_mining.paths import Steps
-from mgsm_mining.scoring import Scorer
+from mgsm_mining.induction.scoring import Scorer
+from mgsm_mining.traversal.paths import Steps
 
 
 @dataclass(frozen=True)

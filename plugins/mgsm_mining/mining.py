@@ -11,15 +11,15 @@ import numpy as np
 
 import mgsm
 from mgsm.namespaces import OWL, RDFS
-from mgsm_mining import automata, covering
-from mgsm_mining.examples import Examples, facts_as_examples, parse_property, read_examples
+from mgsm_mining.induction import automata, covering
+from mgsm_mining.induction.scoring import Scorer
 from mgsm_mining.landing import MinedRule, as_run, landed_rules
 from mgsm_mining.loading import load_graph, prefixes_of
 from mgsm_mining.methods import Method
-from mgsm_mining.paths import pack, unpack
-from mgsm_mining.scoring import Scorer
+from mgsm_mining.reading.examples import Examples, facts_as_examples, parse_property, read_examples
 from mgsm_mining.settings import DEFAULT_METHOD, DEFAULT_THRESHOLD, METHODS
 from mgsm_mining.spelling import spelled
+from mgsm_mining.traversal.paths import pack, unpack
 
 NO_RULE = "no rule explains the examples, so nothing was added"
 

@@ -3,11 +3,19 @@
 import numpy as np
 
 import mgsm
-from mgsm_mining.fitting import fit
+from mgsm_mining.induction.fitting import fit
+from mgsm_mining.induction.scoring import Scorer
 from mgsm_mining.methods import Proposal
-from mgsm_mining.paths import MAX_STEPS, NO_PAIRS, Pairs, Steps, distinct, pack, subjects_of
-from mgsm_mining.scoring import Scorer
-from mgsm_mining.trails import connections
+from mgsm_mining.traversal.paths import (
+    MAX_STEPS,
+    NO_PAIRS,
+    Pairs,
+    Steps,
+    distinct,
+    pack,
+    subjects_of,
+)
+from mgsm_mining.traversal.trails import connections
 
 _PAIRS = 100
 """How many examples each round starts from."""

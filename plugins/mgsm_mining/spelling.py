@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
-from mgsm_mining.automata import END, START, Segment
-from mgsm_mining.covering import RuleSet
-from mgsm_mining.graph import ANY, Graph
+from mgsm_mining.induction.automata import END, START, Segment
+from mgsm_mining.induction.covering import RuleSet
+from mgsm_mining.induction.scoring import Scorer
 from mgsm_mining.landing import MinedRule
-from mgsm_mining.paths import NO_PAIRS, Pairs, unpack
-from mgsm_mining.scoring import Scorer
 from mgsm_mining.swrl import local_name, rule_text
+from mgsm_mining.traversal.graph import ANY, Graph
+from mgsm_mining.traversal.paths import NO_PAIRS, Pairs, unpack
 
 _EXAMPLES_KEPT = 10
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 
 from mgsm.namespaces import MGSM
-from mgsm_mining.graph import ANY, Graph
-from mgsm_mining.paths import Path
+from mgsm_mining.traversal.graph import ANY, Graph
+from mgsm_mining.traversal.paths import Path
 
 
 def local_name(term: str) -> str:

@@ -15,8 +15,8 @@ from mgsm_mining.dqn.exploration import explore
 from mgsm_mining.dqn.features import Observer
 from mgsm_mining.dqn.network import MEASURES, TOKENS, Features
 from mgsm_mining.dqn.replay import START
-from mgsm_mining.graph import index
-from mgsm_mining.scoring import Scorer
+from mgsm_mining.induction.scoring import Scorer
+from mgsm_mining.traversal.graph import index
 
 
 def maze(seed, size=300):

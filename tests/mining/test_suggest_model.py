@@ -7,11 +7,11 @@ import pytest
 
 from benchmarks.mining_links import mean_ranks
 from mgsm import terms
-from mgsm_mining.graph import index
 from mgsm_mining.suggestions import counting
 from mgsm_mining.suggestions.adjacency import Adjacency
 from mgsm_mining.suggestions.model import learn
 from mgsm_mining.suggestions.questions import open_questions, practice_questions
+from mgsm_mining.traversal.graph import index
 
 
 def adjacency_of(facts):

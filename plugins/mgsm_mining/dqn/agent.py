@@ -11,7 +11,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from mgsm_mining.dqn.network import Features, QNetwork
 from mgsm_mining.dqn.replay import Batch, Replay
-from mgsm_mining.graph import Ids
+from mgsm_mining.traversal.graph import Ids
 
 _DISCOUNT = 0.8
 _EPSILON = 0.1

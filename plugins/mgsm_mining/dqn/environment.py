@@ -8,10 +8,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mgsm_mining.fitting import fit
-from mgsm_mining.graph import Mask
-from mgsm_mining.paths import NO_PAIRS, HubError, Pairs, Steps, advance, distinct, pack, unpack
-from mgsm_mining.scoring import Scorer
+from mgsm_mining.induction.fitting import fit
+from mgsm_mining.induction.scoring import Scorer
+from mgsm_mining.traversal.graph import Mask
+from mgsm_mining.traversal.paths import (
+    NO_PAIRS,
+    HubError,
+    Pairs,
+    Steps,
+    advance,
+    distinct,
+    pack,
+    unpack,
+)
 
 # Classes can rescue an imprecise path, but hardly one below this, and fitting them is slow.
 _WORTH_FITTING = 0.1

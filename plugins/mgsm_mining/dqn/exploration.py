@@ -6,8 +6,8 @@ from mgsm_mining.dqn.agent import Agent
 from mgsm_mining.dqn.environment import Environment, State
 from mgsm_mining.dqn.features import Observer
 from mgsm_mining.dqn.replay import START
-from mgsm_mining.paths import MAX_STEPS, Steps
-from mgsm_mining.scoring import Scorer
+from mgsm_mining.induction.scoring import Scorer
+from mgsm_mining.traversal.paths import MAX_STEPS, Steps
 
 _BUDGET = 30_000
 _UPDATES_AFTER_SUCCESS = 20

@@ -10,8 +10,8 @@ import numpy as np
 
 from mgsm_mining.dqn.environment import State
 from mgsm_mining.dqn.network import BUCKETS, TOKENS, Features
-from mgsm_mining.graph import Graph, Ids, inverse
-from mgsm_mining.paths import MAX_STEPS, Pairs, distinct, pack, unpack
+from mgsm_mining.traversal.graph import Graph, Ids, inverse
+from mgsm_mining.traversal.paths import MAX_STEPS, Pairs, distinct, pack, unpack
 
 _PRIME = 1_000_003
 

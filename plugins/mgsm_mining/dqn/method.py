@@ -3,9 +3,9 @@
 import mgsm
 from mgsm_mining.dqn.agent import Agent
 from mgsm_mining.dqn.exploration import explore
+from mgsm_mining.induction.scoring import Scorer
 from mgsm_mining.methods import Proposal
 from mgsm_mining.namespaces import PLUGIN
-from mgsm_mining.scoring import Scorer
 
 MODEL_RUN = "mining-dqn"
 MODEL_FILE = "model.safetensors"

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mgsm_mining.dqn.network import MEASURES, TOKENS, Features
-from mgsm_mining.graph import Ids, ranges
+from mgsm_mining.traversal.graph import Ids, ranges
 
 START = -1
 """Stands for the move that leads to an episode's first state."""

@@ -8,8 +8,7 @@ from itertools import chain
 
 import mgsm
 from mgsm.namespaces import RDF
-from mgsm_mining.examples import Examples, find_node, parse_property, read_examples
-from mgsm_mining.graph import Graph
+from mgsm_mining.induction.scoring import Scorer
 from mgsm_mining.landing import MinedRule, as_run, landed_rules
 from mgsm_mining.loading import load_graph, prefixes_of
 from mgsm_mining.mining import Mined, dependents, own_facts, with_verdicts
@@ -24,11 +23,12 @@ from mgsm_mining.paper.routes import (
     process_of,
 )
 from mgsm_mining.paper.schedules import SCHEDULES
-from mgsm_mining.paths import MAX_STEPS, Path
-from mgsm_mining.scoring import Scorer
+from mgsm_mining.reading.examples import Examples, find_node, parse_property, read_examples
 from mgsm_mining.settings import DEFAULT_THRESHOLD
 from mgsm_mining.spelling import some_examples
 from mgsm_mining.swrl import local_name, rule_text
+from mgsm_mining.traversal.graph import Graph
+from mgsm_mining.traversal.paths import MAX_STEPS, Path
 
 
 def mine_path(

@@ -6,11 +6,11 @@ from itertools import groupby
 
 import numpy as np
 
-from mgsm_mining.graph import Graph
+from mgsm_mining.induction.scoring import Scorer
 from mgsm_mining.paper import agent
 from mgsm_mining.paper.process import Process, between
-from mgsm_mining.paths import MAX_STEPS, HubError, Path, pack, traverse
-from mgsm_mining.scoring import Scorer
+from mgsm_mining.traversal.graph import Graph
+from mgsm_mining.traversal.paths import MAX_STEPS, HubError, Path, pack, traverse
 
 
 @dataclass(frozen=True)

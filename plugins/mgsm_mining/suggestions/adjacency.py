@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from mgsm_mining.graph import Graph, Ids, Mask, inverse
-from mgsm_mining.paths import pack
+from mgsm_mining.traversal.graph import Graph, Ids, Mask, inverse
+from mgsm_mining.traversal.paths import pack
 
 Floats = NDArray[np.float32]
 Matrix: TypeAlias = sparse.csr_array

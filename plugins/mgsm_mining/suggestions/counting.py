@@ -6,8 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mgsm_mining.graph import Ids
-from mgsm_mining.paths import Steps
 from mgsm_mining.suggestions.adjacency import (
     Adjacency,
     Floats,
@@ -18,6 +16,8 @@ from mgsm_mining.suggestions.adjacency import (
     row_maxima,
 )
 from mgsm_mining.suggestions.questions import Questions
+from mgsm_mining.traversal.graph import Ids
+from mgsm_mining.traversal.paths import Steps
 
 MAX_EDGES = 1_000
 """A path says nothing about an anchor if, from there, one of its steps crosses more edges."""

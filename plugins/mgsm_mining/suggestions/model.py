@@ -6,8 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mgsm_mining.graph import Ids, Mask, inverse
-from mgsm_mining.paths import Steps
 from mgsm_mining.suggestions.adjacency import (
     Adjacency,
     Floats,
@@ -21,6 +19,8 @@ from mgsm_mining.suggestions.counting import Evidence, gather_evidence
 from mgsm_mining.suggestions.questions import Questions, open_questions, practice_questions
 from mgsm_mining.suggestions.sampling import sample_paths
 from mgsm_mining.suggestions.weights import Curve, Design, Doubles, fit_curve, fit_weights
+from mgsm_mining.traversal.graph import Ids, Mask, inverse
+from mgsm_mining.traversal.paths import Steps
 
 BATCH = 128
 """The anchors whose walks are in memory at once."""

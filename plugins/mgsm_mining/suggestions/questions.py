@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mgsm_mining.graph import Ids, ranges
 from mgsm_mining.suggestions.adjacency import Matrix, indicator
+from mgsm_mining.traversal.graph import Ids, ranges
 
 FOLDS = 3
 

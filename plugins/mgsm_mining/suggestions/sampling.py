@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from mgsm_mining.graph import Ids, Mask, ranges
-from mgsm_mining.paths import MAX_STEPS, Steps, pack
 from mgsm_mining.suggestions.adjacency import Adjacency, renumber
+from mgsm_mining.traversal.graph import Ids, Mask, ranges
+from mgsm_mining.traversal.paths import MAX_STEPS, Steps, pack
 
 PATHS = 200
 LINKS = 2_000

@@ -7,13 +7,13 @@ import numpy as np
 import polars as pl
 
 import mgsm
-from mgsm_mining.examples import find_node, parse_property
-from mgsm_mining.graph import ANY, Ids, inverse
 from mgsm_mining.loading import load_graph
-from mgsm_mining.paths import Path
+from mgsm_mining.reading.examples import find_node, parse_property
 from mgsm_mining.suggestions.adjacency import Adjacency
 from mgsm_mining.suggestions.model import Model, learn
 from mgsm_mining.swrl import rule_text
+from mgsm_mining.traversal.graph import ANY, Ids, inverse
+from mgsm_mining.traversal.paths import Path
 
 Nodes = str | Sequence[str] | None
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, special
 
-from mgsm_mining.graph import Ids, Mask
 from mgsm_mining.suggestions.adjacency import Floats, Matrix, renumber, with_values
+from mgsm_mining.traversal.graph import Ids, Mask
 
 Doubles = NDArray[np.float64]
 

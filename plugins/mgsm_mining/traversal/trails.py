@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from mgsm_mining.graph import Graph, Ids
-from mgsm_mining.paths import Pairs, Steps, distinct, pack, unpack
-from mgsm_mining.walks import Walks, are_simple, matches
+from mgsm_mining.traversal.graph import Graph, Ids
+from mgsm_mining.traversal.paths import Pairs, Steps, distinct, pack, unpack
+from mgsm_mining.traversal.walks import Walks, are_simple, matches
 
 _TRAILS = 60_000
 """How many trails a side may hold."""

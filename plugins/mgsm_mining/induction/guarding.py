@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from mgsm_mining.automata import START, Automaton, Segment, assembled
-from mgsm_mining.graph import Class, Graph, Ids
-from mgsm_mining.judging import Judge
-from mgsm_mining.paths import HubError, unpack
+from mgsm_mining.induction.automata import START, Automaton, Segment, assembled
+from mgsm_mining.induction.judging import Judge
+from mgsm_mining.traversal.graph import Class, Graph, Ids
+from mgsm_mining.traversal.paths import HubError, unpack
 
 _TOO_FEW = 2
 """So few subjects say little about their class."""

@@ -8,12 +8,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from mgsm_mining.automata import END, START, Automaton, Segment, assembled, size
-from mgsm_mining.fitting import Fit
-from mgsm_mining.graph import ANY, Graph
-from mgsm_mining.guarding import guarded, with_typed_ends
-from mgsm_mining.judging import Judge
-from mgsm_mining.walks import Walks
+from mgsm_mining.induction.automata import END, START, Automaton, Segment, assembled, size
+from mgsm_mining.induction.fitting import Fit
+from mgsm_mining.induction.guarding import guarded, with_typed_ends
+from mgsm_mining.induction.judging import Judge
+from mgsm_mining.traversal.graph import ANY, Graph
+from mgsm_mining.traversal.walks import Walks
 
 
 def as_rules(judge: Judge, fits: Sequence[Fit]) -> Automaton:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mgsm_mining.graph import ANY, Graph, Ids
-from mgsm_mining.graph import HubError as HubError
+from mgsm_mining.traversal.graph import ANY, Graph, Ids
+from mgsm_mining.traversal.graph import HubError as HubError
 
 Steps = tuple[int, ...]
 Pairs = Ids

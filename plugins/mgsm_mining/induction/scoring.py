@@ -8,8 +8,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mgsm_mining.graph import Graph, Ids
-from mgsm_mining.paths import HubError, Pairs, Path, Steps, distinct, pack, traverse, unpack
+from mgsm_mining.traversal.graph import Graph, Ids
+from mgsm_mining.traversal.paths import (
+    HubError,
+    Pairs,
+    Path,
+    Steps,
+    distinct,
+    pack,
+    traverse,
+    unpack,
+)
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,18 @@ from functools import lru_cache
 
 import numpy as np
 
-from mgsm_mining.automata import END, START, Segment, reach, size
-from mgsm_mining.paths import NO_PAIRS, HubError, Pairs, Path, distinct, pack, subjects_of, traverse
-from mgsm_mining.scoring import Scorer
+from mgsm_mining.induction.automata import END, START, Segment, reach, size
+from mgsm_mining.induction.scoring import Scorer
+from mgsm_mining.traversal.paths import (
+    NO_PAIRS,
+    HubError,
+    Pairs,
+    Path,
+    distinct,
+    pack,
+    subjects_of,
+    traverse,
+)
 
 _ONLOOKERS = 1_000
 """How many subjects outside the examples are consulted, for each way of starting."""

@@ -8,17 +8,26 @@ from functools import cache, partial
 
 import numpy as np
 
-from mgsm_mining import automata
-from mgsm_mining.automata import Automaton, Segment
-from mgsm_mining.conjecturing import Conjecture, conjectures
-from mgsm_mining.fitting import Fit, fit
-from mgsm_mining.generalising import as_rules, generalised
-from mgsm_mining.graph import inverse
-from mgsm_mining.guarding import with_ordered_loops
-from mgsm_mining.judging import Judge
-from mgsm_mining.paths import HubError, Pairs, Path, Steps, distinct, pack, subjects_of, traverse
-from mgsm_mining.scoring import Scorer
-from mgsm_mining.trails import connections
+from mgsm_mining.induction import automata
+from mgsm_mining.induction.automata import Automaton, Segment
+from mgsm_mining.induction.conjecturing import Conjecture, conjectures
+from mgsm_mining.induction.fitting import Fit, fit
+from mgsm_mining.induction.generalising import as_rules, generalised
+from mgsm_mining.induction.guarding import with_ordered_loops
+from mgsm_mining.induction.judging import Judge
+from mgsm_mining.induction.scoring import Scorer
+from mgsm_mining.traversal.graph import inverse
+from mgsm_mining.traversal.paths import (
+    HubError,
+    Pairs,
+    Path,
+    Steps,
+    distinct,
+    pack,
+    subjects_of,
+    traverse,
+)
+from mgsm_mining.traversal.trails import connections
 
 _DISCOUNT = 0.5
 """A path must explain twice as much to be preferred to one that is a step shorter."""

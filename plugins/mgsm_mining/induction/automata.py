@@ -11,9 +11,9 @@ from functools import partial
 
 import numpy as np
 
-from mgsm_mining.graph import Graph
-from mgsm_mining.paths import NO_PAIRS, Pairs, Path, distinct, traverse
-from mgsm_mining.walks import Walks
+from mgsm_mining.traversal.graph import Graph
+from mgsm_mining.traversal.paths import NO_PAIRS, Pairs, Path, distinct, traverse
+from mgsm_mining.traversal.walks import Walks
 
 START, END = -1, -2
 """A junction is numbered as the class of its nodes."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mgsm_mining.graph import Graph, Ids, Mask, inverse, ranges
-from mgsm_mining.paths import HubError, Pairs, Steps, distinct, pack, unpack
+from mgsm_mining.traversal.graph import Graph, Ids, Mask, inverse, ranges
+from mgsm_mining.traversal.paths import HubError, Pairs, Steps, distinct, pack, unpack
 
 Walks = Ids
 """A row of nodes for each walk."""

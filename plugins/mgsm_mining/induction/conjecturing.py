@@ -11,12 +11,12 @@ from itertools import islice
 
 import numpy as np
 
-from mgsm_mining.automata import END, START, Automaton, Segment, reach
-from mgsm_mining.generalising import inner_classes, merged
-from mgsm_mining.graph import Graph, Ids
-from mgsm_mining.judging import Judge
-from mgsm_mining.paths import HubError, Pairs, Path, distinct, pack, subjects_of, unpack
-from mgsm_mining.trails import connections_from
+from mgsm_mining.induction.automata import END, START, Automaton, Segment, reach
+from mgsm_mining.induction.generalising import inner_classes, merged
+from mgsm_mining.induction.judging import Judge
+from mgsm_mining.traversal.graph import Graph, Ids
+from mgsm_mining.traversal.paths import HubError, Pairs, Path, distinct, pack, subjects_of, unpack
+from mgsm_mining.traversal.trails import connections_from
 
 _MOST_CONJECTURES = 3
 _FEWEST_GAINED = 3

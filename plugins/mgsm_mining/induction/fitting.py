@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mgsm_mining.graph import ANY, Graph
-from mgsm_mining.paths import MAX_STEPS, NO_PAIRS, HubError, Pairs, Path, Steps, distinct
-from mgsm_mining.scoring import Scorer
-from mgsm_mining.walks import Walks, walks_along
+from mgsm_mining.induction.scoring import Scorer
+from mgsm_mining.traversal.graph import ANY, Graph
+from mgsm_mining.traversal.paths import MAX_STEPS, NO_PAIRS, HubError, Pairs, Path, Steps, distinct
+from mgsm_mining.traversal.walks import Walks, walks_along
 
 _LEAST_GAIN = 0.15
 

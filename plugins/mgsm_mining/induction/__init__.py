@@ -1,0 +1,1 @@
+"""From proposed paths to a few general rules that explain the examples."""
