@@ -43,7 +43,7 @@ def write_example(folder: Path) -> list[Path]:
 def _merge(
     exports: Sequence[mgsm.Export], notes: list[str]
 ) -> Iterable[pl.DataFrame | pl.LazyFrame]:
-    from mgsm_delay.ledger_facts import ledger_facts
+    from mgsm_delay.ledger.facts import ledger_facts
 
     return ledger_facts(exports)
 

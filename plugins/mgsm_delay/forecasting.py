@@ -14,13 +14,13 @@ import polars as pl
 import mgsm
 from mgsm.wording import some
 from mgsm_delay import landing, selection
-from mgsm_delay.causes import main_causes
+from mgsm_delay.anomalies.causes import main_causes
+from mgsm_delay.anomalies.situations import shop_effect, situations
 from mgsm_delay.lateness import forecast_table
 from mgsm_delay.loading import Loaded, Moment, load, one_of
 from mgsm_delay.namespaces import SHOP
 from mgsm_delay.selection.candidates import BASELINE
 from mgsm_delay.selection.forecaster import BLEND
-from mgsm_delay.situations import shop_effect, situations
 
 if TYPE_CHECKING:
     from mgsm_delay.models.rollout import Rollout

@@ -8,11 +8,11 @@ import mgsm
 from mgsm import terms
 from mgsm.namespaces import PROV, RDF, RDFS
 from mgsm.terms import doubles, facts, texts
-from mgsm_delay.ledger_facts import PREDICATES_OF
+from mgsm_delay.anomalies.situations import Situations
+from mgsm_delay.ledger.facts import PREDICATES_OF
+from mgsm_delay.ledger.spelling import Spelling
 from mgsm_delay.loading import Loaded
 from mgsm_delay.namespaces import FORECAST_RUN, PLUGIN, SHOP, STATE_RUN, node
-from mgsm_delay.situations import Situations
-from mgsm_delay.spelling import Spelling
 
 
 def state_run(loaded: Loaded, now: Situations, parameters: Mapping[str, str]) -> mgsm.Run:

@@ -13,7 +13,7 @@ import mgsm
 from mgsm.wording import some
 from mgsm_delay import LEDGER
 from mgsm_delay.history import History
-from mgsm_delay.shop import Shop
+from mgsm_delay.ledger.shop import Shop
 
 Moment = datetime | str | None
 

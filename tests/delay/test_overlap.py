@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import mgsm
 import mgsm_delay
-from mgsm_delay import overlap
+from mgsm_delay.ledger import overlap
 from tests.delay.shops import csv, operations
 
 HEADER = "order,activity,start,end,qty done"

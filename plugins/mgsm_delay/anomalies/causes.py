@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from mgsm_delay.anomalies.situations import Situations
 from mgsm_delay.history import History
-from mgsm_delay.situations import Situations
 
 _NOTABLE_HOURS = 1.0
 _ROOT_CAUSE = 2

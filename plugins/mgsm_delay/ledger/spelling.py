@@ -8,8 +8,8 @@ import polars as pl
 
 from mgsm import terms
 from mgsm.namespaces import XSD
+from mgsm_delay.ledger.shop import Shop
 from mgsm_delay.namespaces import node
-from mgsm_delay.shop import Shop
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from mgsm_delay import stays
+from mgsm_delay.anomalies import stays
 from mgsm_delay.history import History
 from mgsm_delay.shifts import Hours
 

@@ -11,13 +11,13 @@ import polars as pl
 
 import mgsm
 from mgsm.terms import part_name
-from mgsm_delay import overlap
-from mgsm_delay.clock import Clock
-from mgsm_delay.closers import define_finish
 from mgsm_delay.finishing import CLOSERS, Finish
 from mgsm_delay.history import DOWNTIMES, EVENTS, ROUTINGS, STAGES, History
-from mgsm_delay.order_book import order_lines
-from mgsm_delay.pairing import as_events
+from mgsm_delay.ledger import overlap
+from mgsm_delay.ledger.clock import Clock
+from mgsm_delay.ledger.closers import define_finish
+from mgsm_delay.ledger.order_book import order_lines
+from mgsm_delay.ledger.pairing import as_events
 from mgsm_delay.shifts import Calendar, calendar_of
 
 

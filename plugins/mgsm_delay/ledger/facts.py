@@ -8,11 +8,11 @@ import mgsm
 from mgsm import terms
 from mgsm.namespaces import MGSM, RDF, RDFS, XSD
 from mgsm.terms import doubles, facts, texts
-from mgsm_delay import stays
+from mgsm_delay.anomalies import stays
 from mgsm_delay.history import History
+from mgsm_delay.ledger.shop import Shop, downtimes_in
+from mgsm_delay.ledger.spelling import Spelling
 from mgsm_delay.namespaces import SHOP
-from mgsm_delay.shop import Shop, downtimes_in
-from mgsm_delay.spelling import Spelling
 
 PREDICATES_OF = {
     "queue": (SHOP.queueHours, SHOP.queueLimit),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from mgsm_delay.history import LINES
-from mgsm_delay.overlap import FIRST
+from mgsm_delay.ledger.overlap import FIRST
 
 _STATED = pl.Schema({**LINES, "planned": pl.Float64(), "finished": pl.Boolean()})
 

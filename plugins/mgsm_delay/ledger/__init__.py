@@ -1,0 +1,1 @@
+"""All of a shop's files together: one history at any moment, and one source of facts."""
