@@ -10,10 +10,10 @@ import numpy as np
 from scipy.stats import poisson
 
 from benchmarks.measuring import heading, row
-from mgsm_stock.ordering import Problem, learn_ordering, recent_demand
 from mgsm_stock.paper import scenarios as paper
 from mgsm_stock.paper.optimum import excess, optimal_cost
 from mgsm_stock.paper.process import net_stock
+from mgsm_stock.policies.ordering import Problem, learn_ordering, recent_demand
 
 SCORE_EPISODES = 20_000
 TRAINING_STEPS = 3 * paper.STEPS_PER_DRAW

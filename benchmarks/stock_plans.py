@@ -17,13 +17,13 @@ import numpy as np
 import mgsm
 from benchmarks.measuring import MGSM, SHARED_DATA, heading, needs, process, row
 from mgsm_stock import LEDGER, Goal, example
-from mgsm_stock.books import Books
-from mgsm_stock.catalogue import catalogue
+from mgsm_stock.ledger.books import Books
+from mgsm_stock.loading import catalogue
 from mgsm_stock.policies.classical import normal
-from mgsm_stock.replay import replay, starts
-from mgsm_stock.selection import choose, trained
+from mgsm_stock.selection.choosing import choose, trained
+from mgsm_stock.selection.store import Store
 from mgsm_stock.settings import CLASSICAL, ERP, NETWORK
-from mgsm_stock.store import Store
+from mgsm_stock.simulation.replay import replay, starts
 
 HOLDOUTS = {"carparts.csv": 12, "raf.xls": 24, "manufacturer.xlsx": 26}
 FILLS = {"carparts.csv": (0.8, 0.9), "raf.xls": (0.75, 0.8, 0.85)}

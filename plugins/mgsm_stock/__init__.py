@@ -15,17 +15,17 @@ if TYPE_CHECKING:
     import polars as pl
 
     from mgsm_stock.backtesting import Backtest, backtest
-    from mgsm_stock.ordering import Ordering, Problem, learn_ordering, recent_demand
     from mgsm_stock.planning import Plan, load_assortment, plan
-    from mgsm_stock.store import Goal
+    from mgsm_stock.policies.ordering import Ordering, Problem, learn_ordering, recent_demand
+    from mgsm_stock.selection.store import Goal
 else:
     __getattr__ = mgsm.deferred(
         __name__,
         {
             "backtesting": ["Backtest", "backtest"],
-            "ordering": ["Ordering", "Problem", "learn_ordering", "recent_demand"],
+            "policies.ordering": ["Ordering", "Problem", "learn_ordering", "recent_demand"],
             "planning": ["Plan", "load_assortment", "plan"],
-            "store": ["Goal"],
+            "selection.store": ["Goal"],
         },
     )
 
@@ -67,7 +67,7 @@ LEDGER = mgsm.Ledger("store", _merge)
 
 def _plan(job: mgsm.Job) -> Iterable[mgsm.Run]:
     from mgsm_stock.planning import plan
-    from mgsm_stock.store import Goal
+    from mgsm_stock.selection.store import Goal
 
     arguments = dict(job.due[""])
     job.notes.extend(plan(job.kb, goal=Goal(**arguments.pop("goal", {})), **arguments).notes)

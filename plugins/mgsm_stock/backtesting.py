@@ -10,12 +10,12 @@ import polars as pl
 
 import mgsm
 from mgsm_stock import LEDGER
-from mgsm_stock.books import Books
-from mgsm_stock.catalogue import Catalogue, Files, catalogue
-from mgsm_stock.replay import Outcome, Rule, replay, starts
-from mgsm_stock.selection import choose, dials, trained
+from mgsm_stock.ledger.books import Books
+from mgsm_stock.loading import Catalogue, Files, catalogue
+from mgsm_stock.selection.choosing import choose, dials, trained
+from mgsm_stock.selection.store import Goal, Store
 from mgsm_stock.settings import CLASSICAL, ERP
-from mgsm_stock.store import Goal, Store
+from mgsm_stock.simulation.replay import Outcome, Rule, replay, starts
 
 PRESENT = "present min and max"
 

@@ -8,8 +8,8 @@ import mgsm
 from mgsm import terms
 from mgsm.namespaces import MGSM, RDF, XSD
 from mgsm.terms import doubles, facts, texts, typed
-from mgsm_stock import demand_history
-from mgsm_stock.books import Books
+from mgsm_stock.ledger import demand_history
+from mgsm_stock.ledger.books import Books
 from mgsm_stock.namespaces import PLUGIN, RUN, STOCK
 from mgsm_stock.periods import DAYS
 

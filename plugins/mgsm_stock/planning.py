@@ -7,14 +7,15 @@ import numpy as np
 import polars as pl
 
 import mgsm
-from mgsm_stock import LEDGER, landing, reasons, service
-from mgsm_stock.assortment import Assortment
-from mgsm_stock.books import Books
-from mgsm_stock.catalogue import Catalogue, Files, catalogue
-from mgsm_stock.replay import Rule, replay, starts
-from mgsm_stock.selection import SHORTEST_HISTORY, Choice, choose, trained
+from mgsm_stock import LEDGER, landing, reasons
+from mgsm_stock.demand.assortment import Assortment
+from mgsm_stock.ledger.books import Books
+from mgsm_stock.loading import Catalogue, Files, catalogue
+from mgsm_stock.selection import service
+from mgsm_stock.selection.choosing import SHORTEST_HISTORY, Choice, choose, trained
+from mgsm_stock.selection.store import Goal, Store
 from mgsm_stock.settings import ERP
-from mgsm_stock.store import Goal, Store
+from mgsm_stock.simulation.replay import Rule, replay, starts
 
 _COLUMNS = (
     *("part", "reorder_point", "order_up_to", "order_quantity", "expected_fill", "lot_size"),

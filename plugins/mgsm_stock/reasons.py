@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from mgsm_stock.estimates import Floats
-from mgsm_stock.grooming import NEW
+from mgsm_stock.demand.estimates import Floats
+from mgsm_stock.demand.grooming import NEW
 
 RETIRED, NO_DEMAND, NO_HISTORY = "no longer sold", "no demand", "new"
 

@@ -3,8 +3,8 @@
 import math
 
 from mgsm_stock import LEDGER
-from mgsm_stock.books import Books
-from mgsm_stock.catalogue import catalogue
+from mgsm_stock.ledger.books import Books
+from mgsm_stock.loading import catalogue
 
 MONTHS = [f"{2024 + n // 12}-{n % 12 + 1:02}" for n in range(24)]
 

@@ -3,13 +3,13 @@ import polars as pl
 import pytest
 from scipy import stats
 
-from mgsm_stock import grooming
-from mgsm_stock.assortment import Assortment
-from mgsm_stock.distributions import NegativeBinomial
+from mgsm_stock.demand import grooming
+from mgsm_stock.demand.assortment import Assortment
+from mgsm_stock.demand.distributions import NegativeBinomial
 from mgsm_stock.policies import network
 from mgsm_stock.policies.candidates import CANDIDATES
-from mgsm_stock.replay import Rule, replay
 from mgsm_stock.settings import CLASSICAL
+from mgsm_stock.simulation.replay import Rule, replay
 
 
 def assortment(demand, lead_time=1):

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mgsm_stock.assortment import Assortment
+from mgsm_stock.demand.assortment import Assortment
 from mgsm_stock.policies import sac
-from mgsm_stock.replay import Rule, replay
+from mgsm_stock.simulation.replay import Rule, replay
 
 
 def assortment(demand, lead_time, lost_sales=False):

@@ -4,7 +4,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mgsm_stock.simulator import simulate
+from mgsm_stock.simulation.simulator import simulate
 
 
 def by_hand(demand, levels, lead_time, lost_sales):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mgsm_stock.assortment import Assortment
+from mgsm_stock.demand.assortment import Assortment
 from mgsm_stock.policies import classical
 from mgsm_stock.policies.protocol import Learner, Policy
 

@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 from scipy import special
 
-from mgsm_stock.assortment import Assortment
-from mgsm_stock.distributions import Doubles, NegativeBinomial
-from mgsm_stock.estimates import Floats
+from mgsm_stock.demand.assortment import Assortment
+from mgsm_stock.demand.distributions import Doubles, NegativeBinomial
+from mgsm_stock.demand.estimates import Floats
 from mgsm_stock.policies.features import cover
 from mgsm_stock.policies.protocol import HIGHEST_RATIO, LOWEST_RATIO, Levels
 

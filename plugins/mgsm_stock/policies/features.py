@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mgsm_stock.assortment import Assortment
-from mgsm_stock.estimates import Floats
+from mgsm_stock.demand.assortment import Assortment
+from mgsm_stock.demand.estimates import Floats
 
 _GROWN = 24
 """Past this age all parts are alike: a network that could tell the date would learn by rote."""

@@ -7,12 +7,12 @@ import torch
 from torch import Tensor, nn
 
 from mgsm import one_thread
-from mgsm_stock import layers
-from mgsm_stock.assortment import Assortment
-from mgsm_stock.estimates import Floats
+from mgsm_stock.demand.assortment import Assortment
+from mgsm_stock.demand.estimates import Floats
+from mgsm_stock.policies import layers
 from mgsm_stock.policies.features import anchors, features, units
 from mgsm_stock.policies.protocol import HIGHEST_RATIO, LOWEST_RATIO, Levels
-from mgsm_stock.simulator import simulate
+from mgsm_stock.simulation.simulator import simulate
 
 _WIDTH = 48
 _BATCH = 256

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from mgsm_stock.assortment import Assortment
-from mgsm_stock.estimates import Floats
+from mgsm_stock.demand.assortment import Assortment
+from mgsm_stock.demand.estimates import Floats
 
 LOWEST_RATIO, HIGHEST_RATIO = 0.05, 5_000.0
 

@@ -10,13 +10,13 @@ from stable_baselines3.sac.policies import Actor
 from torch import Tensor
 
 from mgsm import one_thread
-from mgsm_stock.assortment import Assortment, Indexes
-from mgsm_stock.estimates import Floats
+from mgsm_stock.demand.assortment import Assortment, Indexes
+from mgsm_stock.demand.estimates import Floats
 from mgsm_stock.paper.agents import sac
 from mgsm_stock.paper.lockstep import Batch, Lockstep
 from mgsm_stock.policies.features import anchors, features, units
 from mgsm_stock.policies.protocol import HIGHEST_RATIO, LOWEST_RATIO, Levels
-from mgsm_stock.simulator import simulate
+from mgsm_stock.simulation.simulator import simulate
 
 _FEWEST_UPDATES, _MOST_UPDATES = 100, 2_800
 _EPISODES = 64

@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 import mgsm
-from mgsm_stock import grooming
-from mgsm_stock.assortment import Assortment, Indexes
-from mgsm_stock.catalogue import Catalogue
-from mgsm_stock.distributions import NegativeBinomial
-from mgsm_stock.estimates import Floats
+from mgsm_stock.demand import grooming
+from mgsm_stock.demand.assortment import Assortment, Indexes
+from mgsm_stock.demand.distributions import NegativeBinomial
+from mgsm_stock.demand.estimates import Floats
+from mgsm_stock.loading import Catalogue
 from mgsm_stock.periods import DAYS
 from mgsm_stock.policies.features import cover
 from mgsm_stock.policies.protocol import HIGHEST_RATIO, LOWEST_RATIO, Levels
-from mgsm_stock.replay import Rule
 from mgsm_stock.settings import DEFAULT_HOLDING_RATE, DEFAULT_RATIO
+from mgsm_stock.simulation.replay import Rule
 
 _CRITICAL_FRACTILE = 0.99
 

@@ -7,14 +7,14 @@ from functools import lru_cache
 import numpy as np
 
 import mgsm
-from mgsm_stock.assortment import Assortment
-from mgsm_stock.estimates import Floats
+from mgsm_stock.demand.assortment import Assortment
+from mgsm_stock.demand.estimates import Floats
 from mgsm_stock.policies.candidates import CANDIDATES
 from mgsm_stock.policies.features import units
 from mgsm_stock.policies.protocol import HIGHEST_RATIO, LOWEST_RATIO, Levels, Policy
-from mgsm_stock.replay import Outcome, Rule, replay, starts
+from mgsm_stock.selection.store import Goal, Store
 from mgsm_stock.settings import CLASSICAL, NETWORK, POLICIES
-from mgsm_stock.store import Goal, Store
+from mgsm_stock.simulation.replay import Outcome, Rule, replay, starts
 
 Blend = tuple[str, ...]
 """The policies whose levels are averaged."""

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from mgsm_stock.assortment import Assortment
-from mgsm_stock.estimates import SMOOTHINGS, Floats
+from mgsm_stock.demand.assortment import Assortment
+from mgsm_stock.demand.estimates import SMOOTHINGS, Floats
 
 Doubles = NDArray[np.float64]
 

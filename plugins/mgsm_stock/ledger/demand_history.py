@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 import mgsm
-from mgsm_stock.estimates import Floats
+from mgsm_stock.demand.estimates import Floats
 from mgsm_stock.periods import Grain
 
 _DAILY = Grain("day")

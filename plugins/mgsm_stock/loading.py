@@ -10,10 +10,10 @@ import numpy as np
 import polars as pl
 
 import mgsm
-from mgsm_stock import demand_history
-from mgsm_stock.books import Books
-from mgsm_stock.demand_history import Table
-from mgsm_stock.estimates import Floats
+from mgsm_stock.demand.estimates import Floats
+from mgsm_stock.ledger import demand_history
+from mgsm_stock.ledger.books import Books
+from mgsm_stock.ledger.demand_history import Table
 from mgsm_stock.periods import DAYS, Grain
 
 Files = Iterable[str | os.PathLike[str]]

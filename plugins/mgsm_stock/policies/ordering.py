@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike, NDArray
 from torch import Tensor, nn
 
 from mgsm import one_thread
-from mgsm_stock import layers
-from mgsm_stock.estimates import Floats
-from mgsm_stock.simulator import simulate
+from mgsm_stock.demand.estimates import Floats
+from mgsm_stock.policies import layers
+from mgsm_stock.simulation.simulator import simulate
 
 Sampler = Callable[[int, np.random.Generator], ArrayLike]
 """Draws demand for so many episodes: a row for each period and a column for each episode."""

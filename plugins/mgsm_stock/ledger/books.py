@@ -8,8 +8,8 @@ from functools import cached_property
 import polars as pl
 
 import mgsm
-from mgsm_stock import demand_history
-from mgsm_stock.demand_history import Table
+from mgsm_stock.ledger import demand_history
+from mgsm_stock.ledger.demand_history import Table
 from mgsm_stock.reading.terms import TERMS
 
 _SNAPSHOTS = ("on_hand", "on_order", "backorders")

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from mgsm_stock.assortment import Indexes
-from mgsm_stock.estimates import Floats
+from mgsm_stock.demand.assortment import Indexes
+from mgsm_stock.demand.estimates import Floats
 
 NEW = 6
 """A part that has been sold for fewer periods borrows a history."""

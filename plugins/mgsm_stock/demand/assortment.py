@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from mgsm_stock.estimates import Estimates, Floats, estimate
+from mgsm_stock.demand.estimates import Estimates, Floats, estimate
 
 Indexes = NDArray[np.int64]
 

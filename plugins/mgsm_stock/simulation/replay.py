@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mgsm_stock.assortment import Assortment, Indexes
-from mgsm_stock.estimates import Floats
-from mgsm_stock.simulator import simulate
+from mgsm_stock.demand.assortment import Assortment, Indexes
+from mgsm_stock.demand.estimates import Floats
+from mgsm_stock.simulation.simulator import simulate
 
 
 @dataclass(frozen=True)

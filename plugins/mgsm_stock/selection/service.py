@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from mgsm_stock.assortment import Assortment
-from mgsm_stock.distributions import Doubles, NegativeBinomial
+from mgsm_stock.demand.assortment import Assortment
+from mgsm_stock.demand.distributions import Doubles, NegativeBinomial
 from mgsm_stock.policies.features import cover
-from mgsm_stock.replay import Rule, starts
-from mgsm_stock.selection import Validation
+from mgsm_stock.selection.choosing import Validation
+from mgsm_stock.simulation.replay import Rule, starts
 
 _DEMANDS_PER_BIN = 100
 _MOST_BINS = 10

@@ -1,0 +1,1 @@
+"""Demand as arrays: its history made fit to learn from, its statistics and its distribution."""

@@ -1,0 +1,1 @@
+"""All of a store's files together: one history of demand, and one source of facts."""
