@@ -86,7 +86,7 @@ def _likeness(kind: str, document: mgsm.Document) -> float:
 def _shaped(kb: mgsm.KnowledgeBase) -> Iterable[str]:
     if not (kb.uses(PACK.mesh) or kb.uses(MGSM.hasRevision)):
         return ()
-    from mgsm_packing.parts import shapes_in_force
+    from mgsm_packing.loading import shapes_in_force
 
     return shapes_in_force(kb)
 

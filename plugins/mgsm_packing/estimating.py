@@ -16,9 +16,10 @@ from mgsm import terms
 from mgsm.namespaces import MGSM, RDF
 from mgsm.terms import lexical_form, literal
 from mgsm.wording import some
-from mgsm_packing import ESTIMATOR, landing, parts
+from mgsm_packing import ESTIMATOR, landing, loading
 from mgsm_packing.catalogue import Container, find, standard_containers
 from mgsm_packing.choosing import QUICK, Packaging, weight_of
+from mgsm_packing.loading import Piece, ShapeFile
 from mgsm_packing.namespaces import (
     ESTIMATE_TERMS,
     HISTORY_TERMS,
@@ -28,7 +29,6 @@ from mgsm_packing.namespaces import (
     SHAPE_TERMS,
 )
 from mgsm_packing.packer import Shape, pack
-from mgsm_packing.parts import Piece, ShapeFile
 
 if TYPE_CHECKING:
     from mgsm_packing.calibration import Calibration, Case
@@ -68,19 +68,19 @@ def estimates(job: mgsm.Job, packed: Sequence[tuple[ShapeFile, Packaging]]) -> p
 
 def scopes(kb: mgsm.KnowledgeBase) -> list[str]:
     planned = set(kb.match(None, PACK.container)["subject"])
-    return [scope for scope, file in parts.shapes_in_force(kb).items() if file.part in planned]
+    return [scope for scope, file in loading.shapes_in_force(kb).items() if file.part in planned]
 
 
 def renew(job: mgsm.Job) -> Iterator[mgsm.Run]:
     kb = job.kb
     if not (found := _calibration(job)):
         return
-    (calibration, inputs), in_force = found, parts.shapes_in_force(kb)
+    (calibration, inputs), in_force = found, loading.shapes_in_force(kb)
     files = [in_force[scope] for scope in job.due]
     plan_inputs = [_plan_input(kb, file) for file in files]
-    pieces = [parts.piece(kb, file) for file in files]
+    pieces = [loading.piece(kb, file) for file in files]
     plans = [{p: o for _, p, o in kb.match(file.part, _PLAN_TERMS).rows()} for file in files]
-    containers = parts.containers_at(kb, [plan[PACK.container] for plan in plans])
+    containers = loading.containers_at(kb, [plan[PACK.container] for plan in plans])
     cases = mgsm.spread(_case_of, list(zip(pieces, containers, strict=True)), "Estimating")
     made = {number: case for number, case in enumerate(cases) if case}
     for number, estimate in zip(made, calibration.estimate(list(made.values())), strict=True):
@@ -147,9 +147,9 @@ def _history(kb: mgsm.KnowledgeBase, inputs: dict[str, str]) -> tuple[list[Case]
     rows = sorted((said[node] for node in nodes), key=lambda row: sorted(row.items()))
     named = sorted({row[PACK.part] for row in rows})
     inputs |= kb.inputs(*SHAPE_TERMS, about=named)
-    files = {file.part: file for file in parts.shapes_in_force(kb).values()}
+    files = {file.part: file for file in loading.shapes_in_force(kb).values()}
     numbers = {part: lexical_form(n) for part, _, n in kb.match(named, MGSM.partNumber).rows()}
-    known = [*standard_containers(), *parts.listed_containers(kb)]
+    known = [*standard_containers(), *loading.listed_containers(kb)]
     tasks, left_out = [], defaultdict(list)
     for row in rows:
         part, name = row[PACK.part], lexical_form(row[PACK.containerName])
@@ -161,7 +161,7 @@ def _history(kb: mgsm.KnowledgeBase, inputs: dict[str, str]) -> tuple[list[Case]
         except mgsm.InputError:
             left_out[f"the container {name!r} is not in the catalogue"].append(numbers[part])
             continue
-        inputs |= (piece := parts.piece(kb, files[part])).inputs
+        inputs |= (piece := loading.piece(kb, files[part])).inputs
         tasks.append((piece, container, int(lexical_form(row[PACK.packedPieces]))))
     history = []
     cases = mgsm.spread(_case_of, tasks, "Packing the history")

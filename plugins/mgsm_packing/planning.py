@@ -13,11 +13,11 @@ from safetensors.numpy import save
 
 import mgsm
 from mgsm.wording import some
-from mgsm_packing import PACKER, estimating, landing, parts
+from mgsm_packing import PACKER, estimating, landing, loading
 from mgsm_packing.catalogue import AXES, Container, spelled, standard_containers
 from mgsm_packing.choosing import Packaging, Request, choose, special
+from mgsm_packing.loading import Piece, ShapeFile
 from mgsm_packing.namespaces import PACK, PLUGIN
-from mgsm_packing.parts import Piece, ShapeFile
 from mgsm_packing.settings import LAYOUT_FILE
 
 MOST_PLACEMENTS = 1_000_000
@@ -84,9 +84,9 @@ def plan(
     ``files`` are in ``kb`` already, and narrow the plan to the shapes among them. ``seed`` is for
     the estimates from past packagings. A part that cannot be packed is among the ``failures``.
     """
-    in_force = parts.shapes_in_force(kb)
+    in_force = loading.shapes_in_force(kb)
     request.candidates(
-        parts.listed_containers(kb)
+        loading.listed_containers(kb)
     )  # A wrong name is one error, and not one a part.
     asked = _asked(kb, [Path(file).expanduser().resolve() for file in files], in_force)
     job = mgsm.Job(kb, seed=seed)
@@ -105,7 +105,7 @@ def plan(
 
 
 def renew(job: mgsm.Job) -> Iterator[mgsm.Run]:
-    in_force = parts.shapes_in_force(job.kb)
+    in_force = loading.shapes_in_force(job.kb)
     asked = [(in_force[scope], Request(**arguments)) for scope, arguments in job.due.items()]
     for (_, request), (piece, result) in zip(asked, _packed(job, asked), strict=True):
         yield _run(piece, request, result, is_in_force=True)
@@ -125,7 +125,7 @@ def list_containers(kb: mgsm.KnowledgeBase) -> pl.DataFrame:
             "note": container.note,
         }
 
-    own = parts.listed_containers(kb) if kb.sources() else []
+    own = loading.listed_containers(kb) if kb.sources() else []
     return pl.DataFrame(map(row, own or standard_containers()), infer_schema_length=None)
 
 
@@ -143,7 +143,7 @@ def _asked(
     if paths and not named:
         raise mgsm.InputError("it is not in the knowledge base", file=paths[0], remedy="Add it.")
     if any(source.kind in ("mesh", "step") for source in named):
-        files = [file for file in parts.shape_files(kb) if is_named(file.source)]
+        files = [file for file in loading.shape_files(kb) if is_named(file.source)]
     else:
         files = list(in_force.values())
     if not files:
@@ -156,11 +156,11 @@ def _packed(
     job: mgsm.Job, asked: Sequence[tuple[ShapeFile, Request]]
 ) -> list[tuple[Piece, Packaging | mgsm.InputError]]:
     catalogue_input = job.kb.inputs(PACK.ListedContainer)
-    own = parts.listed_containers(job.kb)
+    own = loading.listed_containers(job.kb)
     work = [
         (replace(piece, inputs=piece.inputs | catalogue_input), request, own)
         for file, request in asked
-        for piece in [parts.piece(job.kb, file)]
+        for piece in [loading.piece(job.kb, file)]
     ]
     results = mgsm.spread(_pack, work, "Packing")
     for (piece, request, _), result in zip(work, results, strict=True):

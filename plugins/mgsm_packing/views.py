@@ -39,17 +39,17 @@ def _of_part(kb: mgsm.KnowledgeBase, part: str) -> Iterator[views.Block]:
 def _packed(kb: mgsm.KnowledgeBase, scope: str, container: str, layout: bytes) -> views.Mesh:
     from safetensors.numpy import load
 
-    from mgsm_packing import parts
+    from mgsm_packing import loading
 
-    piece, [box] = _single(kb, scope), parts.containers_at(kb, [container])
+    piece, [box] = _single(kb, scope), loading.containers_at(kb, [container])
     placements = load(layout)["placements"]
     return views.Mesh(piece.vertices, piece.triangles, placements=placements, box=box.inner)
 
 
 def _single(kb: mgsm.KnowledgeBase, scope: str) -> views.Mesh:
-    from mgsm_packing import parts
+    from mgsm_packing import loading
 
-    mesh = parts.piece(kb, parts.shapes_in_force(kb)[scope]).mesh()
+    mesh = loading.piece(kb, loading.shapes_in_force(kb)[scope]).mesh()
     return views.Mesh(mesh.vertices, mesh.faces)
 
 
