@@ -29,16 +29,16 @@ if TYPE_CHECKING:
     import rdflib
 
     from mgsm.commits.transaction import Report
-    from mgsm.describing import Links
     from mgsm.naming import Names
-    from mgsm.pushing import Pushed
+    from mgsm.questions.describing import Links
+    from mgsm.questions.trying import Trial
     from mgsm.reasoning import Reasoning
     from mgsm.rules.attempts import Attempt
     from mgsm.rules.proofs import Proof
     from mgsm.running import Stage
     from mgsm.sparql.resident import Resident
     from mgsm.sparql.results import Result
-    from mgsm.trying import Trial
+    from mgsm.writers.pushing import Pushed
 
 StrPath = str | os.PathLike[str]
 Terms = str | Sequence[str] | None
@@ -210,19 +210,19 @@ class KnowledgeBase:
 
     def status(self) -> pl.DataFrame:
         """A row for each source, and one for the facts that rules derived."""
-        from mgsm.status import status_table
+        from mgsm.questions.status import status_table
 
         return status_table(self._workspace)
 
     def changed_files(self) -> list[Path]:
         """The files and mappings that have changed since they were read. `run` reads them."""
-        from mgsm.status import changed_files
+        from mgsm.questions.status import changed_files
 
         return changed_files(self._workspace)
 
     def parts(self) -> pl.DataFrame:
         """A row for each part: which plugins know it, its aliases, and numbers that look alike."""
-        from mgsm.parts import parts_table
+        from mgsm.questions.parts import parts_table
 
         return parts_table(self._workspace)
 
@@ -305,13 +305,13 @@ class KnowledgeBase:
         self, node: str, predicates: Sequence[str] | None = None, *, incoming: bool = False
     ) -> list[Links]:
         """A node's facts by predicate, or those that point to it, to be read a page at a time."""
-        from mgsm.describing import links_of
+        from mgsm.questions.describing import links_of
 
         return links_of(self._workspace.existing(), node, predicates, incoming)
 
     def terms(self) -> pl.DataFrame:
         """Each class and property that is declared or used, with its definition and parents."""
-        from mgsm.describing import terms_table
+        from mgsm.questions.describing import terms_table
 
         return terms_table(self._workspace.existing())
 
@@ -333,7 +333,7 @@ class KnowledgeBase:
 
     def try_rules(self, text: str) -> Trial:
         """What the rules of a ``.swrl`` text would infer, with the others. Nothing is committed."""
-        from mgsm.trying import try_rules
+        from mgsm.questions.trying import try_rules
 
         return try_rules(self._workspace, text)
 
@@ -361,7 +361,7 @@ class KnowledgeBase:
 
     def validate(self, *shapes: StrPath) -> pl.DataFrame:
         """What breaks the SHACL shapes in these files or else the plugins' and added ones."""
-        from mgsm.validation import validate
+        from mgsm.questions.validation import validate
 
         return validate(self._workspace, [Path(path) for path in shapes])
 
@@ -377,7 +377,7 @@ class KnowledgeBase:
 
         ``for_owl`` declares every name, as OWL tools need, and leaves out ``owl:imports``.
         """
-        from mgsm.exporting import export
+        from mgsm.writers.exporting import export
 
         with (
             replacing(Path(output))
@@ -391,20 +391,20 @@ class KnowledgeBase:
 
         It overwrites no graph that it has not pushed from this folder, unless told to ``replace``.
         """
-        from mgsm.graph_store import GraphStore
-        from mgsm.pushing import push
+        from mgsm.writers.graph_store import GraphStore
+        from mgsm.writers.pushing import push
 
         return push(self._workspace, GraphStore(url), replace=replace)
 
     def to_rdflib(self, query: str | None = None) -> rdflib.Graph:
         """The default graph, or what a CONSTRUCT or DESCRIBE query gives."""
-        from mgsm.bridges import to_rdflib
+        from mgsm.writers.bridges import to_rdflib
 
         return to_rdflib(self._facts(query), self.names().prefixes)
 
     def to_networkx(self, query: str | None = None) -> networkx.MultiDiGraph:
         """As `to_rdflib`. Edges are keyed by predicate, and literals are lists on their node."""
-        from mgsm.bridges import to_networkx
+        from mgsm.writers.bridges import to_networkx
 
         return to_networkx(self._facts(query))
 
@@ -421,7 +421,7 @@ class KnowledgeBase:
         return Resident(self._workspace.limits)
 
     def _facts(self, query: str | None) -> pl.DataFrame:
-        from mgsm.exporting import triples
+        from mgsm.writers.exporting import triples
 
         if query is None:
             return pl.concat(

@@ -14,9 +14,9 @@ from mgsm.commits.intake import Request, blaming
 from mgsm.errors import InputError, MgsmError, PluginError
 from mgsm.plugins.contributions import Job, Predictor, Run
 from mgsm.plugins.registry import Contribution
+from mgsm.questions.status import changed_mapping
 from mgsm.readers.mapping import options_for
 from mgsm.rules.program import ANY_FACT, Program, overlap
-from mgsm.status import changed_mapping
 from mgsm.store.hierarchy import Hierarchy
 from mgsm.store.manifest import Origin
 from mgsm.store.segment import class_signature

@@ -19,7 +19,7 @@ def mgsm_kb(tmp_path: Path) -> mgsm.KnowledgeBase:
 @pytest.fixture
 def mgsm_check() -> Callable[[object], None]:
     """Fails the test if a plugin breaks the contract, as ``mgsm plugins check`` would say."""
-    from mgsm.contract import check_plugin
+    from mgsm.plugins.contract import check_plugin
 
     def check(plugin: object) -> None:
         if breaches := check_plugin(plugin):

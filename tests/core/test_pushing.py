@@ -12,7 +12,7 @@ import pytest
 
 import mgsm
 import mgsm_step
-from mgsm.graph_store import GraphStore
+from mgsm.writers.graph_store import GraphStore
 from tests.graphs import EX, column
 
 

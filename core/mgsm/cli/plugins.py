@@ -45,7 +45,7 @@ def check(name: str) -> pl.DataFrame:
     """Hold an installed plugin, or a .py file, to the contract. It runs on its own examples."""
     import polars as pl
 
-    from mgsm.contract import CHECKS, check_plugin
+    from mgsm.plugins.contract import CHECKS, check_plugin
 
     if breaches := check_plugin(name):
         fail()

@@ -91,7 +91,7 @@ def table_format() -> str:
 
 def show(table: pl.DataFrame, format: str, output: Path | None) -> None:
     if format == "xlsx" and output:
-        from mgsm.workbooks import write_workbook
+        from mgsm.writers.workbooks import write_workbook
 
         with replacing(output) as file:
             write_workbook(_flat(table), file)

@@ -7,13 +7,13 @@ import polars as pl
 import rdflib
 
 from mgsm import terms
-from mgsm.bridges import from_rdflib
 from mgsm.commits.intake import Arrival, now
 from mgsm.errors import InputError
 from mgsm.readers import mapping as mappings
 from mgsm.store.drafting import MalformedFactsError, from_frames
 from mgsm.store.manifest import Origin, Source
 from mgsm.workspace import Workspace
+from mgsm.writers.bridges import from_rdflib
 
 
 def arrival(name: str, data: Any, mapping: str | None, workspace: Workspace) -> Arrival:

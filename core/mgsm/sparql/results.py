@@ -15,8 +15,8 @@ import pyoxigraph as ox
 from mgsm.errors import InputError, QueryError
 from mgsm.namespaces import XSD
 from mgsm.naming import Names
-from mgsm.serialization import RDF_FORMATS, write_rdf
 from mgsm.terms import lexical_form, lexical_forms, split_lines
+from mgsm.writers.serialization import RDF_FORMATS, write_rdf
 
 SOLUTION_FORMATS = {
     "csv": ox.QueryResultsFormat.CSV,
@@ -124,7 +124,7 @@ class Result:
 
     def _repr_html_(self) -> str:
         """In a notebook: the first rows, with short names."""
-        from mgsm.notebooks import as_html
+        from mgsm.sparql.notebooks import as_html
 
         return as_html(self)
 

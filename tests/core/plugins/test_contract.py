@@ -8,8 +8,8 @@ from click.testing import CliRunner
 import mgsm
 from mgsm import terms
 from mgsm.cli.application import application
-from mgsm.contract import check_plugin
 from mgsm.plugins import hooks
+from mgsm.plugins.contract import check_plugin
 from tests.graphs import EX, HEADER
 
 ROOT = Path(__file__).parents[3]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 
-from mgsm.describing import Fact, Links
+from mgsm.questions.describing import Fact, Links
 
 _EACH_SIDE, _OF_A_PREDICATE, _ROW_HEIGHT = 9, 4, 34
 

@@ -8,10 +8,10 @@ from http import HTTPStatus
 import polars as pl
 from starlette.responses import RedirectResponse
 
-from mgsm.describing import Fact, Links
 from mgsm.errors import InputError
 from mgsm.knowledge_base import KnowledgeBase
 from mgsm.namespaces import MGSM, RDF, RDFS, SKOS
+from mgsm.questions.describing import Fact, Links
 from mgsm.terms import lexical_forms
 from mgsm.web.failures import RequestError
 from mgsm.web.workbench import neighbourhood

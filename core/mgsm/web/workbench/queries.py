@@ -15,7 +15,7 @@ from mgsm.terms import lexical_forms
 from mgsm.web.workbench.asking import Ask
 from mgsm.web.workbench.labels import Labels
 from mgsm.web.workbench.rendering import render
-from mgsm.workbooks import write_workbook
+from mgsm.writers.workbooks import write_workbook
 
 _FIRST = "SELECT ?part ?name\nWHERE { ?part a mgsm:Part OPTIONAL { ?part rdfs:label ?name } }\n"
 _SUFFIXES = {"turtle": "ttl", "ntriples": "nt"}

@@ -7,10 +7,10 @@ import polars as pl
 
 from mgsm.errors import InputError
 from mgsm.namespaces import MGSM, OWL
-from mgsm.serialization import RDF_FORMATS, write_rdf
 from mgsm.store.snapshot import Snapshot, spell
 from mgsm.terms import frame
 from mgsm.workspace import Workspace
+from mgsm.writers.serialization import RDF_FORMATS, write_rdf
 
 FORMATS = (*RDF_FORMATS, "swrl")
 

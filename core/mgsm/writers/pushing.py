@@ -14,8 +14,6 @@ import polars as pl
 import pyoxigraph as ox
 
 from mgsm.errors import InputError
-from mgsm.exporting import triples
-from mgsm.graph_store import GraphStore
 from mgsm.namespaces import MGSM
 from mgsm.store.manifest import Source
 from mgsm.store.segment import Segment
@@ -23,6 +21,8 @@ from mgsm.store.snapshot import Snapshot, spell
 from mgsm.terms import POSITIONS, as_ntriples, frame, lexical_form, literal
 from mgsm.wording import some
 from mgsm.workspace import Workspace
+from mgsm.writers.exporting import triples
+from mgsm.writers.graph_store import GraphStore
 
 _LIST = "<urn:mgsm:pushed>"
 _UNDER_WAY = ""

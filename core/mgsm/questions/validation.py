@@ -10,7 +10,6 @@ import pyshacl
 import rdflib
 from rdflib.collection import Collection
 
-from mgsm.bridges import from_rdflib, quiet_rdflib, to_rdflib
 from mgsm.commits.intake import Arrival, Request, read_file, vocabulary_name
 from mgsm.commits.shipping import Desk, Parcel
 from mgsm.errors import InputError, QueryError
@@ -26,6 +25,7 @@ from mgsm.store.runs import distinct, unpack
 from mgsm.store.snapshot import Snapshot
 from mgsm.terms import Triple, frame, lexical_form
 from mgsm.workspace import Workspace
+from mgsm.writers.bridges import from_rdflib, quiet_rdflib, to_rdflib
 
 COLUMNS = ("severity", "node", "source", "path", "value", "reason")
 

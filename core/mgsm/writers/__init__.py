@@ -1,0 +1,1 @@
+"""The ways out: RDF files, workbooks, other libraries' graphs, and a Graph Store server."""
