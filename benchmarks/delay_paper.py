@@ -22,9 +22,10 @@ from benchmarks.delay_paper_study import (
     study,
 )
 from benchmarks.measuring import heading, medians, row, seconds
+from mgsm import repeatable
 from mgsm_delay.models.protocol import P10, P50, P90
 from mgsm_delay.paper.networks import Cnn, Lstm, Sru, sliding
-from mgsm_delay.paper.training import BATCH, repeatable
+from mgsm_delay.paper.training import BATCH
 
 STAGES = {"early": (500, np.inf), "middle": (250, 500), "late": (0, 250)}
 CANDIDATES = {

@@ -6,12 +6,13 @@ from functools import cache, partial
 import numpy as np
 import torch
 
+from mgsm import repeatable
 from mgsm_delay.models import asru, rollout
 from mgsm_delay.models.protocol import LEVELS, P50
 from mgsm_delay.paper.networks import Cnn, Lstm, Sru, windows_at
 from mgsm_delay.paper.samples import WINDOW, Scaling, Snapshots
 from mgsm_delay.paper.state import Layout
-from mgsm_delay.paper.training import repeatable, train
+from mgsm_delay.paper.training import train
 from mgsm_delay.simulation import plant
 from mgsm_delay.simulation.generating import Tasks, simulation
 from mgsm_delay.simulation.visits import Visits

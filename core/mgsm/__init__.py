@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from mgsm.rules.builtins import BuiltIn
     from mgsm.spreading import cluster, spread
     from mgsm.store.manifest import Source
-    from mgsm.threads import one_thread
+    from mgsm.threads import one_thread, repeatable
 else:
     __getattr__ = deferred(
         __name__,
@@ -54,7 +54,7 @@ else:
             "rules.builtins": ["BuiltIn"],
             "spreading": ["cluster", "spread"],
             "store.manifest": ["Source"],
-            "threads": ["one_thread"],
+            "threads": ["one_thread", "repeatable"],
         },
     )
 
@@ -90,6 +90,7 @@ __all__ = [
     "deferred",
     "hookimpl",
     "one_thread",
+    "repeatable",
     "replacing",
     "spread",
     "views",

@@ -15,3 +15,11 @@ def one_thread() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(threads)
+
+
+@contextmanager
+def repeatable(seed: int) -> Iterator[None]:
+    """`one_thread`, with torch seeded. The caller's own random numbers are left as they were."""
+    with one_thread(), torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        yield

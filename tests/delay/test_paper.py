@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 import torch
 
+from mgsm import repeatable
 from mgsm_delay.models import asru
 from mgsm_delay.models.protocol import LEVELS, P50
 from mgsm_delay.paper import forecaster
@@ -14,7 +15,7 @@ from mgsm_delay.paper.networks import Cnn, Lstm, Sru, windows_at
 from mgsm_delay.paper.samples import WINDOW, Scaling, Snapshots
 from mgsm_delay.paper.sru import Scan, SruLayer
 from mgsm_delay.paper.state import Layout, shop_state
-from mgsm_delay.paper.training import repeatable, train
+from mgsm_delay.paper.training import train
 from mgsm_delay.paper.workload import Workload
 from mgsm_delay.simulation import plant
 from mgsm_delay.simulation.generating import JobShop, Tasks, simulate, simulation

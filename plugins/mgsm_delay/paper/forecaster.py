@@ -6,12 +6,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from mgsm import repeatable
 from mgsm_delay.history import History
 from mgsm_delay.models.protocol import LEVELS, P10, P50, P90, Quantiles
 from mgsm_delay.paper.networks import Sru, windows_at
 from mgsm_delay.paper.samples import Scaling, Snapshots
 from mgsm_delay.paper.state import Features, Rows
-from mgsm_delay.paper.training import repeatable, train
+from mgsm_delay.paper.training import train
 from mgsm_delay.paper.workload import Workload
 from mgsm_delay.shifts import Hours
 from mgsm_delay.simulation.visits import visits_of

@@ -1,21 +1,11 @@
 """Section 2.4: Adam, on a loss with an L2 term."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
 import torch
 from torch import Tensor, nn
 
-from mgsm import one_thread
-
 BATCH = 64
-
-
-@contextmanager
-def repeatable(seed: int) -> Iterator[None]:
-    with one_thread(), torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
-        yield
 
 
 def train(

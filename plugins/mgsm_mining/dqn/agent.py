@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from mgsm import repeatable
 from mgsm_mining.dqn.network import Features, QNetwork
 from mgsm_mining.dqn.replay import Batch, Replay
 from mgsm_mining.traversal.graph import Ids
@@ -27,8 +28,7 @@ class Agent:
     def __init__(self, seed: int, model: bytes | None = None) -> None:
         """Raises ValueError if ``model`` does not come from `Agent.model`."""
         self._random = np.random.default_rng(seed)
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
+        with repeatable(seed):
             self._network = QNetwork()
         if model is not None:
             try:

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from mgsm import one_thread
+from mgsm import one_thread, repeatable
 from mgsm_packing.geometry import Numbers
 from mgsm_packing.paper.voxels import Voxels, symmetries
 
@@ -74,8 +74,7 @@ def train_network(
     """Adam, with a learning rate that rises briefly and then falls to nothing."""
     cubes, wanted = torch.from_numpy(voxels).flatten(1), torch.from_numpy(targets).float()
     rows, turns = _context(context, len(voxels)), torch.from_numpy(symmetries(voxels.shape[1]))
-    with torch.random.fork_rng(devices=[]), one_thread():
-        torch.manual_seed(training.seed)
+    with repeatable(training.seed):
         network = Network(voxels.shape[1], training.channels, rows.shape[1], wanted.shape[1])
         network.typical_scale = cubes.amax(1).median()
         network.to(memory_format=torch.channels_last_3d)  # type: ignore[call-overload]

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from mgsm import one_thread
+from mgsm import one_thread, repeatable
 from mgsm_stock.demand.assortment import Assortment
 from mgsm_stock.demand.estimates import Floats
 from mgsm_stock.policies import layers
@@ -67,8 +67,7 @@ def learn(parts: Assortment, ratio: float | None, seed: int) -> NetworkPolicy:
     since = max(min(6, parts.periods // 4), parts.periods - _MOST_PERIODS)
     inputs = _inputs(parts, since)
     updates = _UPDATES if ratio else 3 * _UPDATES // 2
-    with torch.random.fork_rng(devices=[]), one_thread():
-        torch.manual_seed(seed)
+    with repeatable(seed):
         network = Network(inputs[0])
         optimiser = torch.optim.AdamW(network.parameters(), weight_decay=_WEIGHT_DECAY)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, updates)

@@ -12,7 +12,7 @@ import torch
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor, nn
 
-from mgsm import one_thread
+from mgsm import repeatable
 from mgsm_stock.demand.estimates import Floats
 from mgsm_stock.policies import layers
 from mgsm_stock.simulation.simulator import simulate
@@ -112,8 +112,7 @@ def learn_ordering(problem: Problem, *, updates: int = 600, seed: int = 0) -> Or
     random = np.random.default_rng(seed)
     demand = np.asarray(problem.demand(_BATCH, random), np.float32)
     _check(problem, demand)
-    with torch.random.fork_rng(devices=[]), one_thread():
-        torch.manual_seed(seed)
+    with repeatable(seed):
         network = _Network(problem, demand)
         optimiser = torch.optim.Adam(network.parameters(), fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, updates)

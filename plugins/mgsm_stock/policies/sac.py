@@ -9,7 +9,7 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.sac.policies import Actor
 from torch import Tensor
 
-from mgsm import one_thread
+from mgsm import one_thread, repeatable
 from mgsm_stock.demand.assortment import Assortment, Indexes
 from mgsm_stock.demand.estimates import Floats
 from mgsm_stock.paper.agents import sac
@@ -62,7 +62,7 @@ def learn(parts: Assortment, ratio: float | None, seed: int) -> SacPolicy | None
     demands = float(parts.estimates.count[-1].sum())
     reach = _REACH * demands / (demands + _DEMANDS_FOR_HALF_REACH)
     episodes = _Histories(parts, since, np.argwhere(can_start), ratio, reach, random)
-    with torch.random.fork_rng(devices=[]), one_thread():
+    with repeatable(seed):
         agent = sac(episodes, seed, **_SETTINGS)
         agent.actor.features_extractor = _WithoutPosition(episodes.observation_space)
         agent.learn(_EPISODES * int(np.clip(demands, _FEWEST_UPDATES, _MOST_UPDATES)))
