@@ -16,7 +16,7 @@ class Assortment:
     demand: Floats
     """A row for each period and a column for each part. NaN while it is not, or no longer, sold."""
     lead_time: Indexes
-    """In periods. A level covers this and one more."""
+    """In periods."""
     price: Floats
     lost_sales: bool = False
     """Whether unmet demand goes elsewhere, and does not wait."""
@@ -24,6 +24,11 @@ class Assortment:
     @property
     def periods(self) -> int:
         return len(self.demand)
+
+    @property
+    def cover(self) -> Floats:
+        """The periods that a level must last: the lead time, and one more."""
+        return (self.lead_time + 1).astype(np.float32)
 
     @cached_property
     def estimates(self) -> Estimates:

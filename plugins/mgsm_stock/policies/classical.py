@@ -10,7 +10,6 @@ from scipy import special
 from mgsm_stock.demand.assortment import Assortment
 from mgsm_stock.demand.distributions import Doubles, NegativeBinomial
 from mgsm_stock.demand.estimates import Floats
-from mgsm_stock.policies.features import cover
 from mgsm_stock.policies.protocol import HIGHEST_RATIO, LOWEST_RATIO, Levels
 
 _LOG_RATIOS = np.linspace(np.log(LOWEST_RATIO), np.log(HIGHEST_RATIO), 16)
@@ -20,7 +19,7 @@ _MEMORY = 60
 
 def normal(parts: Assortment, since: int, mean: Floats, variance: Floats) -> Levels:
     """A forecast of one period, with normal safety stock."""
-    demand, spread = cover(parts) * mean[since:], np.sqrt(cover(parts) * variance[since:])
+    demand, spread = parts.cover * mean[since:], np.sqrt(parts.cover * variance[since:])
     return lambda ratios: (demand + special.ndtri(ratios / (1 + ratios)) * spread).clip(0)
 
 
@@ -43,7 +42,7 @@ class NegativeBinomialPolicy:
 
     def __call__(self, parts: Assortment, since: int) -> Levels:
         return _by_fractile(
-            NegativeBinomial.of(parts, cover(parts), since, self.smoothing).quantiles
+            NegativeBinomial.of(parts, parts.cover, since, self.smoothing).quantiles
         )
 
 

@@ -14,22 +14,18 @@ def units(parts: Assortment) -> Floats:
     """About the standard deviation of demand over the cover, and never 0: by period and part."""
     known = parts.estimates
     variance = known.variances[0] + np.minimum(known.size**2 / (known.age + 2), known.size)
-    return np.asarray(np.sqrt(cover(parts) * np.maximum(variance, 1e-4)))
+    return np.asarray(np.sqrt(parts.cover * np.maximum(variance, 1e-4)))
 
 
 def anchors(parts: Assortment) -> Floats:
     """The expected demand over the cover, in `units`."""
     means = parts.estimates.means
-    return np.asarray(cover(parts) * (means[0] + means[1]) / 2 / units(parts))
-
-
-def cover(parts: Assortment) -> Floats:
-    return (parts.lead_time + 1).astype(np.float32)
+    return np.asarray(parts.cover * (means[0] + means[1]) / 2 / units(parts))
 
 
 def features(parts: Assortment, since: int = 0) -> Floats:
     """By period from ``since``, part and feature; each roughly between −2 and 2."""
-    known, periods, unit = parts.estimates, cover(parts), units(parts)
+    known, periods, unit = parts.estimates, parts.cover, units(parts)
     totals = np.pad(np.nan_to_num(parts.demand).cumsum(axis=0), ((1, 0), (0, 0)))
     rows = np.arange(len(totals))
     recent = [

@@ -1,6 +1,7 @@
 """One network for all parts, trained by the gradient of their cost through the simulator."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
@@ -9,8 +10,8 @@ from torch import Tensor, nn
 from mgsm import one_thread, repeatable
 from mgsm_stock.demand.assortment import Assortment
 from mgsm_stock.demand.estimates import Floats
-from mgsm_stock.policies import layers
 from mgsm_stock.policies.features import anchors, features, units
+from mgsm_stock.policies.learning import correction, descend
 from mgsm_stock.policies.protocol import HIGHEST_RATIO, LOWEST_RATIO, Levels
 from mgsm_stock.simulation.simulator import simulate
 
@@ -31,14 +32,14 @@ class Network(nn.Module):
         super().__init__()
         # Far from all that it has seen a network says anything, so it is never asked there.
         self.least, self.most = seen.amin(dim=(0, 1)), seen.amax(dim=(0, 1))
-        self.layers = layers.correction(seen.shape[-1] + 1, _WIDTH)
+        self.layers = correction(seen.shape[-1] + 1, _WIDTH)
 
     def forward(self, seen: Tensor, anchor: Tensor, unit: Tensor, ratio: Tensor) -> Tensor:
         """Untrained, it holds the expected demand and about a normal safety stock."""
         odds = ratio.log().expand_as(anchor)
         seen = seen.clamp(self.least, self.most)
-        correction = self.layers(torch.cat([seen, odds[..., None] / 2 - 1], dim=-1))[..., 0]
-        return unit * nn.functional.softplus(anchor + 0.5 * odds + 2 * correction, beta=4)
+        shift = self.layers(torch.cat([seen, odds[..., None] / 2 - 1], dim=-1))[..., 0]
+        return unit * nn.functional.softplus(anchor + 0.5 * odds + 2 * shift, beta=4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,13 +71,8 @@ def learn(parts: Assortment, ratio: float | None, seed: int) -> NetworkPolicy:
     with repeatable(seed):
         network = Network(inputs[0])
         optimiser = torch.optim.AdamW(network.parameters(), weight_decay=_WEIGHT_DECAY)
-        schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, updates)
-        for _ in range(updates):
-            optimiser.zero_grad()
-            torch.autograd.backward(_cost(network, parts, inputs, since, ratio, random))
-            nn.utils.clip_grad_norm_(network.parameters(), 1)
-            optimiser.step()
-            schedule.step()
+        cost = partial(_cost, network, parts, inputs, since, ratio, random)
+        descend(network, optimiser, cost, _LEARNING_RATE, updates)
     return NetworkPolicy(network)
 
 

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from mgsm import repeatable
 from mgsm_stock.demand.estimates import Floats
-from mgsm_stock.policies import layers
+from mgsm_stock.policies.learning import correction, descend
 from mgsm_stock.simulation.simulator import simulate
 
 Sampler = Callable[[int, np.random.Generator], ArrayLike]
@@ -74,7 +74,7 @@ class _Network(nn.Module):
         spread = (signals - centre).square().mean(dim=0).sqrt()
         self.centre = torch.cat([torch.full([quantities], mean), centre])
         self.spread = torch.cat([torch.full([quantities], self.unit), spread + (spread == 0)])
-        self.layers = layers.correction(len(self.centre), _WIDTH)
+        self.layers = correction(len(self.centre), _WIDTH)
 
     def forward(self, quantities: Tensor, signals: Tensor) -> Tensor:
         seen = (torch.cat([quantities, signals], dim=-1) - self.centre) / self.spread
@@ -114,15 +114,13 @@ def learn_ordering(problem: Problem, *, updates: int = 600, seed: int = 0) -> Or
     _check(problem, demand)
     with repeatable(seed):
         network = _Network(problem, demand)
+
+        def cost() -> Tensor:
+            mean = _costs(problem, network, problem.demand(_BATCH, random)).mean()
+            return mean / (problem.holding_cost * network.unit)
+
         optimiser = torch.optim.Adam(network.parameters(), fused=True)
-        schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, updates)
-        for _ in range(updates):
-            cost = _costs(problem, network, problem.demand(_BATCH, random)).mean()
-            optimiser.zero_grad()
-            torch.autograd.backward(cost / (problem.holding_cost * network.unit))
-            nn.utils.clip_grad_norm_(network.parameters(), 1)
-            optimiser.step()
-            schedule.step()
+        descend(network, optimiser, cost, _LEARNING_RATE, updates)
     return Ordering(problem, network)
 
 

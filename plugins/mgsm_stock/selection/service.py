@@ -5,7 +5,6 @@ from scipy.optimize import isotonic_regression
 
 from mgsm_stock.demand.assortment import Assortment
 from mgsm_stock.demand.distributions import Doubles, NegativeBinomial
-from mgsm_stock.policies.features import cover
 from mgsm_stock.selection.choosing import Validation
 from mgsm_stock.simulation.replay import Rule, starts
 
@@ -38,7 +37,7 @@ def expected_fill(parts: Assortment, today: Rule, validation: Validation | None)
 
 def shortage_risk(parts: Assortment, position: Doubles) -> Doubles:
     """The chance that demand over the cover exceeds a position, by the negative binomial."""
-    return np.asarray(NegativeBinomial.of(parts, cover(parts), parts.periods).beyond(position)[0])
+    return np.asarray(NegativeBinomial.of(parts, parts.cover, parts.periods).beyond(position)[0])
 
 
 def _nominal_fill(parts: Assortment, rule: Rule, periods: np.ndarray, some: np.ndarray) -> Doubles:
@@ -48,9 +47,9 @@ def _nominal_fill(parts: Assortment, rule: Rule, periods: np.ndarray, some: np.n
     lot = np.broadcast_to(np.maximum(rule.minimum, rule.pack), parts.price.shape)[some]
     level = rule.order_up_to[at]
     level = np.maximum(level, (rule.reorder_point[at] + (lot - 1) // 2) * (level > 0))
-    demand = NegativeBinomial.of(parts, cover(parts), since)
+    demand = NegativeBinomial.of(parts, parts.cover, since)
     whole = NegativeBinomial(demand.mean[at], demand.dispersion[at])
-    rate = whole.mean / cover(parts)[some]
+    rate = whole.mean / parts.cover[some]
     before = NegativeBinomial((whole.mean - rate).clip(1e-12), whole.dispersion)
     short = whole.shortfall(level) - before.shortfall(level)
     return np.where(level > 0, (1 - short / rate).clip(0, 1), 0)

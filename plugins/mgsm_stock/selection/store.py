@@ -13,7 +13,6 @@ from mgsm_stock.demand.distributions import NegativeBinomial
 from mgsm_stock.demand.estimates import Floats
 from mgsm_stock.loading import Catalogue
 from mgsm_stock.periods import DAYS
-from mgsm_stock.policies.features import cover
 from mgsm_stock.policies.protocol import HIGHEST_RATIO, LOWEST_RATIO, Levels
 from mgsm_stock.settings import DEFAULT_HOLDING_RATE, DEFAULT_RATIO
 from mgsm_stock.simulation.replay import Rule
@@ -107,7 +106,7 @@ class Store:
         floors = np.zeros_like(self.parts.estimates.age)
         if len(critical := np.flatnonzero(self.is_critical)):
             some = self.parts.take(critical)
-            demand = NegativeBinomial.of(some, cover(some), 0)
+            demand = NegativeBinomial.of(some, some.cover, 0)
             floors[:, critical] = demand.quantiles(np.array([_CRITICAL_FRACTILE]))[0].clip(1)
         return floors
 
