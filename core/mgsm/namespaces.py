@@ -58,6 +58,11 @@ MGSM = Namespace(PREFIXES["mgsm"])
 _LOCAL_NAME = re.compile(r"(\w([\w.-]*[\w-])?)?")
 
 
+def numbered(kind: str, sha256: str) -> Namespace:
+    """That of a file's entities or rows, which users write as ``shaft.stp#43``."""
+    return Namespace(f"urn:mgsm:{kind}:{sha256[:16]}#")
+
+
 def abbreviate(term: str, prefixes: Mapping[str, str]) -> str:
     """The term with a prefix in place of its namespace, or of its datatype's, where one fits."""
     if term.startswith('"') and term.endswith(">"):

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from mgsm.errors import InputError
-from mgsm.namespaces import RDF, RDFS
+from mgsm.namespaces import RDF, RDFS, numbered
 from mgsm.store.manifest import Origin, Source
 from mgsm.store.runs import unpack
 from mgsm.store.snapshot import Snapshot
@@ -80,7 +80,7 @@ class Names:
             )
             raise InputError(problem, remedy="Give its path as `mgsm status` shows it.")
         [(kind, digest)] = found
-        return f"<urn:mgsm:{kind}:{digest}#{number}>"
+        return numbered(kind, digest)[number]
 
 
 def matching_files(name: str, files: list[Source]) -> list[Source]:

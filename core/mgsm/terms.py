@@ -84,6 +84,11 @@ def part_name(part: str) -> str:
     return lexical_form(part).removeprefix("urn:mgsm:part:")
 
 
+def part_names(parts: pl.Expr) -> pl.Expr:
+    """`part_name` of a column of parts."""
+    return parts.str.strip_prefix("<urn:mgsm:part:").str.strip_suffix(">")
+
+
 def part_number(part: str) -> str:
     """The number in a term that `part` made."""
     return unquote(part[:-1].rpartition(":")[2])

@@ -51,7 +51,7 @@ def write_example(folder: Path) -> list[Path]:
 
 
 def _merge(exports: Sequence[mgsm.Export], notes: list[str]) -> Iterable[pl.DataFrame]:
-    from mgsm_packing.landing import ledger_facts
+    from mgsm_packing.ledger import ledger_facts
 
     return ledger_facts(exports)
 

@@ -1,4 +1,4 @@
-"""Meshes, tables, containers and packagings as facts."""
+"""Meshes, containers and packagings as facts."""
 
 from __future__ import annotations
 
@@ -24,13 +24,6 @@ if TYPE_CHECKING:
     from mgsm_packing.choosing import Packaging
 
 CONTAINER_TERMS = (RDFS.label, RDFS.comment, PACK.maxLoad, *INNER_TERMS, *OUTER_TERMS)
-_PART_DATA = {
-    "unit": PACK.unit,
-    "weight": PACK.weight,
-    "material": PACK.material,
-    "density": PACK.materialDensity,
-    "annual_quantity": PACK.annualQuantity,
-}
 
 
 def mesh_node(path: str, sha256: str) -> str:
@@ -51,10 +44,8 @@ def container_node(container: Container) -> str:
 def mesh_facts(document: mgsm.Document) -> pl.DataFrame:
     from mgsm_packing.reading.meshes import read_drawing
 
-    drawing, unit = (
-        read_drawing(document.content, document.path.suffix),
-        document.options.get("unit"),
-    )
+    drawing = read_drawing(document.content, document.path.suffix)
+    unit = document.options.get("unit")
     if unit not in (None, *UNITS):
         raise mgsm.InputError(f"there is no unit {unit!r}", remedy=f"Use {', '.join(UNITS)}.")
     number = document.options.get("part") or document.path.stem
@@ -74,41 +65,6 @@ def mesh_facts(document: mgsm.Document) -> pl.DataFrame:
     }
     links = [(part, PACK.mesh, mesh), (mesh, RDF.type, PACK.Mesh)]
     return terms.frame([*terms.about_part(part, number), *links, *said(mesh, about)])
-
-
-def ledger_facts(exports: Sequence[mgsm.Export]) -> Iterator[pl.DataFrame]:
-    """The last word counts: on each value of a part, each container, and a part in a container."""
-    facts: list[Triple] = []
-    values: dict[str, dict[str, object]] = {}
-    containers: dict[str, Container] = {}
-    history: dict[tuple[str, str], list[Triple]] = {}
-    for export, (kind, rows) in ((e, records) for e in exports for records in e.records.items()):
-        for row in rows.iter_rows(named=True):
-            part, number = export.part(row["part"]) if row.get("part") else ("", "")
-            facts += terms.about_part(part, number) if part else ()
-            if kind == "containers":
-                containers[key(row["container"])] = _container_in(row)
-            elif kind == "packagings":
-                node = f"<urn:mgsm:{kind}:{export.source.sha256[:16]}#{row['line']}>"
-                history[part, key(row["container"])] = [
-                    (node, RDF.type, PACK.PastPackaging),
-                    (node, PACK.part, part),
-                    (node, PACK.containerName, literal(row["container"])),
-                    (node, PACK.packedPieces, literal(row["pieces"])),
-                ]
-            else:
-                given = {p: row[name] for name, p in _PART_DATA.items() if row[name] is not None}
-                file = row["file"] and file_node(row["file"])
-                for predicate, value in given.items():
-                    subject = (file or part) if predicate == PACK.unit else (part or file)
-                    values.setdefault(subject, {})[predicate] = value
-    for container in containers.values():
-        facts += [
-            *_container(container),
-            (container_node(container), RDF.type, PACK.ListedContainer),
-        ]
-    facts += (fact for subject, given in values.items() for fact in said(subject, given))
-    yield terms.frame([*facts, *(fact for packaging in history.values() for fact in packaging)])
 
 
 def packaging_facts(subject: str, shape: str, packaging: Packaging, run: str) -> pl.DataFrame:
@@ -135,7 +91,7 @@ def packaging_facts(subject: str, shape: str, packaging: Packaging, run: str) ->
         [
             *said(subject, about),
             *((subject, predicate, node) for predicate, node in links.items()),
-            *_container(packaging.container),
+            *container_facts(packaging.container),
         ]
     )
 
@@ -150,14 +106,7 @@ def container_from(values: Mapping[str, str]) -> Container:
     return Container(values[RDFS.label], sides(INNER_TERMS), outer, load, values.get(RDFS.comment))
 
 
-def _container_in(row: Mapping[str, Any]) -> Container:
-    inner, outer = (tuple(row[f"{side}_{axis}"] for axis in AXES) for side in ("inner", "outer"))
-    return Container(
-        row["container"], inner, outer if all(outer) else None, row["max_load"], row["note"]
-    )
-
-
-def _container(container: Container) -> Iterator[Triple]:
+def container_facts(container: Container) -> Iterator[Triple]:
     node = container_node(container)
     values = container.name, container.note, container.max_load, *container.inner
     about = dict(zip(CONTAINER_TERMS, (*values, *(container.outer or ())), strict=False))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from mgsm import Namespace
+from mgsm.namespaces import numbered
 
 PLUGIN = "step"
 PREFIXES = {"step": "urn:mgsm:step#", "pmi": "urn:mgsm:pmi#"}
@@ -31,7 +32,7 @@ class Nodes:
     @cached_property
     def stem(self) -> str:
         """What the terms of all the file's entities begin with."""
-        return f"<urn:mgsm:step:{self.sha256[:16]}#"
+        return f"<{numbered(PLUGIN, self.sha256)}"
 
     def entity(self, number: int) -> str:
         return f"{self.stem}{number}>"
@@ -43,4 +44,4 @@ class Nodes:
 
     def derived(self, number: int, role: str) -> str:
         """A node that belongs to an entity but is none itself, such as its design intent."""
-        return f"<urn:mgsm:{role}:{self.sha256[:16]}#{number}>"
+        return numbered(role, self.sha256)[str(number)]

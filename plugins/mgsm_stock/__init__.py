@@ -57,7 +57,7 @@ def write_example(folder: Path) -> list[Path]:
 
 
 def _merge(exports: Sequence[mgsm.Export], notes: list[str]) -> Iterable[pl.LazyFrame]:
-    from mgsm_stock.landing import ledger_facts
+    from mgsm_stock.ledger.facts import ledger_facts
 
     return ledger_facts(exports)
 

@@ -6,7 +6,7 @@ import polars as pl
 
 import mgsm
 from mgsm import terms
-from mgsm.namespaces import MGSM, RDF, RDFS, XSD
+from mgsm.namespaces import RDF, RDFS, XSD
 from mgsm.terms import doubles, facts, texts
 from mgsm_delay.anomalies import stays
 from mgsm_delay.history import History
@@ -20,16 +20,14 @@ PREDICATES_OF = {
     "out_buffer": (SHOP.outBufferHours, SHOP.outBufferLimit),
 }
 """For each place of waiting: the hours spent there, and their limit."""
-_PART_NAME = pl.col("part_node").str.strip_prefix("<urn:mgsm:part:").str.strip_suffix(">")
+_PART_NAME = terms.part_names(pl.col("part_node"))
 
 
 def ledger_facts(exports: Sequence[mgsm.Export]) -> Iterator[pl.DataFrame | pl.LazyFrame]:
     shop = Shop(exports)
     history = shop.history(now := shop.last_time(), finished_by=None)
     spelling = Spelling(shop, shop.clock.offset(now))
-    parts = [(part, terms.literal(number)) for part, number in shop.parts.values()]
-    yield terms.frame((part, RDF.type, MGSM.Part) for part, _ in parts)
-    yield terms.frame((part, MGSM.partNumber, name) for part, name in parts)
+    yield terms.frame(fact for part in shop.parts.values() for fact in terms.about_part(*part))
     yield from _orders(spelling)
     yield from _routings(history, spelling)
 

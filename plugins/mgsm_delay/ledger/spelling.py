@@ -7,7 +7,7 @@ from functools import cached_property
 import polars as pl
 
 from mgsm import terms
-from mgsm.namespaces import XSD
+from mgsm.namespaces import XSD, numbered
 from mgsm_delay.ledger.shop import Shop
 from mgsm_delay.namespaces import node
 
@@ -26,7 +26,7 @@ class Spelling:
         """An ``operation``'s ``node`` is the row that first reported it, as ``log.csv#17``."""
         shop = self.shop
         assert shop.rows is not None
-        stems = [f"<urn:mgsm:{e.source.kind}:{e.source.sha256[:16]}#" for e in shop.exports]
+        stems = [f"<{numbered(e.source.kind, e.source.sha256)}" for e in shop.exports]
         firsts = shop.events.unique("operation", keep="first", maintain_order=True)
         files, lines = shop.rows.select("file", "line")[firsts["row"]]
         return firsts.select(
