@@ -17,6 +17,7 @@ from mgsm.errors import (
     QueryError,
     ReasoningError,
     StoreError,
+    require_one_of,
 )
 from mgsm.files import replacing
 from mgsm.limits import Limits
@@ -92,6 +93,7 @@ __all__ = [
     "one_thread",
     "repeatable",
     "replacing",
+    "require_one_of",
     "spread",
     "views",
 ]

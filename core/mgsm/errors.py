@@ -1,5 +1,6 @@
 """The errors that mgsm raises on purpose. Each is worded for the person who has to fix it."""
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -65,3 +66,11 @@ class StoreError(MgsmError):
 
 class PluginError(MgsmError):
     """A plugin broke its contract."""
+
+
+def require_one_of(choices: Collection[str], name: str, kind: str) -> None:
+    """Raises `InputError`, with the choices as its remedy, unless the name is among them."""
+    if name not in choices:
+        raise InputError(
+            f"there is no {kind} {name!r}", remedy=f"Choose from {', '.join(choices)}."
+        )

@@ -11,7 +11,7 @@ import polars as pl
 from mgsm.commits import operations
 from mgsm.commits.intake import Arrival, now
 from mgsm.commits.transaction import Report
-from mgsm.errors import InconsistencyError, InputError, ReasoningError
+from mgsm.errors import InconsistencyError, ReasoningError, require_one_of
 from mgsm.literals import canonical
 from mgsm.namespaces import MGSM, XSD
 from mgsm.rules.handover import handover
@@ -41,10 +41,7 @@ class Reasoning:
 
 
 def reason(workspace: Workspace, engine: str, time_limit: float) -> Reasoning:
-    if engine not in ENGINES:
-        raise InputError(
-            f"there is no engine {engine!r}", remedy=f"Choose from {', '.join(ENGINES)}."
-        )
+    require_one_of(ENGINES, engine, "engine")
     snapshot = workspace.existing()
     earlier = snapshot.manifest.sources.get(PELLET)
     incomplete = workspace.program(snapshot).incomplete

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from mgsm.commits import operations
 from mgsm.commits.intake import Request, blaming
-from mgsm.errors import InputError, MgsmError, PluginError
+from mgsm.errors import MgsmError, PluginError, require_one_of
 from mgsm.plugins.contributions import Job, Predictor, Run
 from mgsm.plugins.registry import Contribution
 from mgsm.questions.status import changed_mapping
@@ -44,8 +44,8 @@ def run(
 ) -> Iterator[Stage]:
     predictors = workspace.registry.predictors()
     names = [predictor.item.name for predictor in predictors]
-    for unknown in set(only).difference(names):
-        raise InputError(f"there is no predictor {unknown!r}", remedy=f"Use {', '.join(names)}.")
+    for name in only:
+        require_one_of(names, name, "predictor")
     yield _timed("files", lambda stage: _reread(workspace, paths, stage))
     snapshot = workspace.existing()
     ordered = in_order(predictors, workspace.program(snapshot), snapshot.hierarchy)

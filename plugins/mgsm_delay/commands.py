@@ -43,7 +43,7 @@ def _answers(command: Callable[..., mgsm_delay.Outlook]) -> Callable[..., None]:
         multiple=True,
         help="The activity that finishes an order. Repeatable.  [default: inferred]",
     )
-    @click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True)
+    @mgsm.cli.seed_option
     @mgsm.cli.prints_table
     @mgsm.cli.adds_its_files(PLUGIN)
     @wraps(command)
@@ -51,8 +51,7 @@ def _answers(command: Callable[..., mgsm_delay.Outlook]) -> Callable[..., None]:
         kb: mgsm.KnowledgeBase, files: tuple[Path, ...], plot: Path | None = None, **options: Any
     ) -> pl.DataFrame:
         outlook = command(kb, files, **options)
-        for note in outlook.notes:
-            mgsm.cli.warn(note)
+        mgsm.cli.warn(*outlook.notes)
         if plot:
             outlook.plot(plot)
         return _for_reading(outlook.table) if mgsm.cli.is_for_reading() else outlook.table

@@ -75,11 +75,11 @@ def load(
         raise mgsm.InputError(
             "the knowledge base has no event log", remedy="Give one as CSV, a workbook or XES."
         )
-    paths = [Path(file).expanduser().resolve() for file in files]
-    asked = [e for e in exports if any(map(Path(e.source.name).is_relative_to, paths))]
+    paths = {Path(file).expanduser().resolve() for file in files}
+    asked = [e for e in exports if e.source.lies_in(paths)]
     if paths and not asked:
         raise mgsm.InputError(
-            "it is not among the shop's files", file=paths[0], remedy="Add it with --as log."
+            "it is not among the shop's files", file=min(paths), remedy="Add it with --as log."
         )
     # A file that names no order, such as one of breakdowns, narrows nothing.
     asked = [e for e in asked if any(orders.count() for orders in shop.column([e], "order"))]

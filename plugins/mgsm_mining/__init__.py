@@ -52,8 +52,7 @@ def mgsm_vocabularies() -> list[mgsm.Vocabulary]:
 
 @mgsm.hookimpl
 def mgsm_commands() -> list[click.Command]:
-    from mgsm_mining.commands import mine, mined
-    from mgsm_mining.suggestions.command import suggest
+    from mgsm_mining.commands import mine, mined, suggest
 
     return [mine, mined, suggest]
 

@@ -9,10 +9,15 @@ import click
 
 import mgsm.cli
 import mgsm_mining
+from mgsm_mining.paper.schedules import SCHEDULES
 from mgsm_mining.settings import DEFAULT_METHOD, DEFAULT_THRESHOLD, METHODS
 
 if TYPE_CHECKING:
     import polars as pl
+
+_using_option = click.option(
+    "--using", metavar="PREFIX", multiple=True, help="Use only terms under this prefix. Repeatable."
+)
 
 
 @click.command()
@@ -22,9 +27,7 @@ if TYPE_CHECKING:
     type=click.Path(dir_okay=False, path_type=Path),
     help="A table with the columns subject and object, and every object of each subject in it.",
 )
-@click.option(
-    "--using", metavar="PREFIX", multiple=True, help="Use only terms under this prefix. Repeatable."
-)
+@_using_option
 @click.option("--method", type=click.Choice(METHODS), help=f"[default: {DEFAULT_METHOD}]")
 @click.option(
     "--threshold",
@@ -33,14 +36,14 @@ if TYPE_CHECKING:
     show_default=True,
     help="The confidence under which a rule is only a proposal.",
 )
-@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
+@mgsm.cli.seed_option
 @mgsm.cli.column_option
 @mgsm.cli.sheet_option
 @click.option("--from", "start", metavar="NODE", help="Let the paper's DQN walk from this node…")
 @click.option("--to", "target", metavar="NODE", help="…to this node or value, for one rule.")
 @click.option(
     "--schedule",
-    type=click.Choice(["constant", "step", "linear", "quadratic"]),
+    type=click.Choice(list(SCHEDULES)),
     help="With --from: how exploration falls.  [default: linear]",
 )
 @click.option("--episodes", type=click.IntRange(1), help="With --from: how long to train.")
@@ -65,8 +68,7 @@ def mine(kb: mgsm.KnowledgeBase, **options: Any) -> pl.DataFrame:
         mined = mgsm_mining.mine(kb, **given)
     else:
         raise click.UsageError("Give a PROPERTY, or --from and --to.")
-    for note in mined.notes:
-        mgsm.cli.warn(note)
+    mgsm.cli.warn(*mined.notes)
     if mined.report:
         mgsm.cli.tell(mined.report)
     if proposals := [rule.name for rule in mined.rules if rule.status() == "proposed"]:
@@ -118,6 +120,32 @@ def export(kb: mgsm.KnowledgeBase, names: tuple[str, ...], output: TextIO) -> No
     """Write mined rules as a .swrl file, which `mgsm add` reads."""
     text = mgsm_mining.export_rules(kb, *names)
     output.write(text)
+
+
+@click.command()
+@click.argument("property")
+@click.option("--subject", metavar="NODE", help="Only links from this node.")
+@click.option("--object", metavar="NODE", help="Only links to this node.")
+@click.option(
+    "--top", type=click.IntRange(1), default=20, show_default=True, help="How many links to list."
+)
+@_using_option
+@mgsm.cli.seed_option
+@mgsm.cli.prints_table
+@mgsm.cli.with_knowledge_base
+def suggest(kb: mgsm.KnowledgeBase, property: str, **options: Any) -> pl.DataFrame:
+    """Rank the links that PROPERTY may lack, each with a rule as its reason.
+
+    The rules are learned from the facts that PROPERTY has. Nothing is added to the knowledge base.
+    """
+    import polars as pl
+
+    links = mgsm_mining.suggest(kb, property, **options)
+    if links.is_empty():
+        mgsm.cli.warn(f"nothing to suggest: no rule that fits {property} gives such a new link")
+    if mgsm.cli.is_for_reading():
+        return links.with_columns(pl.col("score", "confidence").round(3))
+    return links
 
 
 def _for_output(rules: pl.DataFrame) -> pl.DataFrame:

@@ -55,8 +55,7 @@ def mine(
     serve. ``using`` keeps the rules to the terms under some prefixes. A rule whose confidence is
     under ``threshold`` lands as a proposal.
     """
-    if method not in METHODS:
-        raise mgsm.InputError(f"there is no method {method}", remedy=f"Use {' or '.join(METHODS)}.")
+    mgsm.require_one_of(METHODS, method, "method")
     if not 0 <= threshold <= 1 or seed < 0:
         raise mgsm.InputError("the threshold must be from 0 to 1, and the seed not negative")
     using = prefixes_of(using)

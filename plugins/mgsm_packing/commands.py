@@ -53,7 +53,7 @@ def _length(name: str, help: str) -> Callable[[Command], Command]:
     type=click.Path(file_okay=False, path_type=Path),
     help="Write each part's picture, and a GLB in loading order, into this folder.",
 )
-@click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, help="For the estimates.")
+@mgsm.cli.seed_option
 @mgsm.cli.prints_table
 @mgsm.cli.unit_option
 @mgsm.cli.adds_its_files(PLUGIN, independent=["mesh", "step"])
@@ -68,8 +68,7 @@ def pack(
     """
     request = mgsm_packing.Request(**options)
     plan = mgsm_packing.plan(kb, files, request, seed=seed)
-    for note in plan.notes:
-        mgsm.cli.warn(note)
+    mgsm.cli.warn(*plan.notes)
     for failure in plan.failures:
         mgsm.cli.fail(failure)
     if layouts:

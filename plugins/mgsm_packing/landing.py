@@ -46,8 +46,8 @@ def mesh_facts(document: mgsm.Document) -> pl.DataFrame:
 
     drawing = read_drawing(document.content, document.path.suffix)
     unit = document.options.get("unit")
-    if unit not in (None, *UNITS):
-        raise mgsm.InputError(f"there is no unit {unit!r}", remedy=f"Use {', '.join(UNITS)}.")
+    if unit is not None:
+        mgsm.require_one_of(UNITS, unit, "unit")
     number = document.options.get("part") or document.path.stem
     if drawing.declared_unit or unit:
         size = f"{spelled(drawing.extents * (drawing.declared_unit or UNITS[unit or 'mm']))} mm"

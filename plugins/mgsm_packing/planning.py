@@ -31,7 +31,6 @@ _COLUMNS = pl.Schema(
     | {"containers_per_year": pl.Int64, "cubic_metres_per_year": pl.Float64}
     | {"method": pl.String, "loading": pl.String, "file": pl.String}
 )
-_MEASURES = [name for name in _COLUMNS if hasattr(Packaging, name)] + ["weight"]
 
 
 @dataclass(frozen=True)
@@ -85,10 +84,9 @@ def plan(
     the estimates from past packagings. A part that cannot be packed is among the ``failures``.
     """
     in_force = loading.shapes_in_force(kb)
-    request.candidates(
-        loading.listed_containers(kb)
-    )  # A wrong name is one error, and not one a part.
-    asked = _asked(kb, [Path(file).expanduser().resolve() for file in files], in_force)
+    # A wrong name is one error, and not one a part.
+    request.candidates(loading.listed_containers(kb))
+    asked = _asked(kb, {Path(file).expanduser().resolve() for file in files}, in_force)
     job = mgsm.Job(kb, seed=seed)
     results = _packed(job, [(file, request) for file in asked])
     forced = {file.node for file in in_force.values()}
@@ -130,20 +128,14 @@ def list_containers(kb: mgsm.KnowledgeBase) -> pl.DataFrame:
 
 
 def _asked(
-    kb: mgsm.KnowledgeBase, paths: Sequence[Path], in_force: Mapping[str, ShapeFile]
+    kb: mgsm.KnowledgeBase, paths: set[Path], in_force: Mapping[str, ShapeFile]
 ) -> list[ShapeFile]:
     """Tables alone narrow nothing."""
-    wanted = set(paths)
-
-    def is_named(source: mgsm.Source) -> bool:
-        path = Path(source.name)
-        return not wanted.isdisjoint([path, *path.parents])
-
-    named = [source for source in kb.sources() if is_named(source)]
+    named = [source for source in kb.sources() if source.lies_in(paths)]
     if paths and not named:
-        raise mgsm.InputError("it is not in the knowledge base", file=paths[0], remedy="Add it.")
+        raise mgsm.InputError("it is not in the knowledge base", file=min(paths), remedy="Add it.")
     if any(source.kind in ("mesh", "step") for source in named):
-        files = [file for file in loading.shape_files(kb) if is_named(file.source)]
+        files = [file for file in loading.shape_files(kb) if file.source.lies_in(paths)]
     else:
         files = list(in_force.values())
     if not files:
@@ -242,4 +234,11 @@ def _row(file: ShapeFile, packaging: Packaging) -> dict[str, Any]:
         "method": packaging.layout.method if packaging.pieces else None,
         "loading": packaging.layout.loading if packaging.pieces else None,
         "file": file.source.label,
-    } | {name: getattr(packaging, name) for name in _MEASURES}
+        "pieces": packaging.pieces,
+        "volume_per_piece": packaging.volume_per_piece,
+        "limited_by": packaging.limited_by,
+        "density": packaging.density,
+        "weight": packaging.weight,
+        "containers_per_year": packaging.containers_per_year,
+        "cubic_metres_per_year": packaging.cubic_metres_per_year,
+    }

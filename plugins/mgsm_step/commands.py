@@ -78,8 +78,7 @@ def diff(kb: mgsm.KnowledgeBase, files: tuple[Path, ...]) -> pl.DataFrame:
         raise click.UsageError("give two files, OLD and NEW, or none.")
     _add_all(kb, files)
     found = mgsm_step.diff(kb, *files)
-    for note in found.notes:
-        mgsm.cli.warn(note)
+    mgsm.cli.warn(*found.notes)
     click.echo(f"{counted(found.table.height, 'change')}.", err=True)
     is_one_part = bool(files) and found.table["part"].n_unique() <= 1
     return _shown(found.table, without=["affects", "part"] if is_one_part else ["affects"])
@@ -109,8 +108,7 @@ def report(
         raise click.UsageError(f"{output} is an input, and would be overwritten.")
     _add_all(kb, [since] if since else [])
     found = mgsm_step.report(kb, _added(kb, files), since=since, unit=unit)
-    for note in found.notes:
-        mgsm.cli.warn(note)
+    mgsm.cli.warn(*found.notes)
     if output and is_workbook:
         found.write(output)
     else:

@@ -60,7 +60,7 @@ def _plans(command: Callable[..., pl.DataFrame]) -> Callable[..., None]:
         "--period", type=click.Choice(PERIODS), help="For transactions.  [default: month]"
     )
     @click.option("--policy", type=click.Choice(POLICIES), help="[default: as validation chooses]")
-    @click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True)
+    @mgsm.cli.seed_option
     @mgsm.cli.prints_table
     @mgsm.cli.adds_its_files(PLUGIN)
     @wraps(command)
@@ -79,8 +79,7 @@ def plan(kb: mgsm.KnowledgeBase, files: tuple[Path, ...], **options: Any) -> pl.
     When a part's position is below its reorder point, order up to its level, in its lot size.
     """
     made = mgsm_stock.plan(kb, files, **options)
-    for note in made.notes:
-        mgsm.cli.warn(note)
+    mgsm.cli.warn(*made.notes)
     if mgsm.cli.is_for_reading():
         return made.table.drop("lot_size", "position", "shortage_risk", "demand_class", "lead_time")
     return made.table
@@ -109,8 +108,7 @@ def backtest(
     The cost is that of one period: price × (on hand + R × backlog). A fill or a budget has none.
     """
     made = mgsm_stock.backtest(kb, files, **options)
-    for note in made.notes:
-        mgsm.cli.warn(note)
+    mgsm.cli.warn(*made.notes)
     if levels:
         mgsm.cli.write_table(made.levels, levels)
     if plot:

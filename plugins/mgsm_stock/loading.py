@@ -54,11 +54,11 @@ class Catalogue:
 
 def catalogue(books: Books, files: Files, lead_time: float | None, period: str | None) -> Catalogue:
     """Of the parts that some files name, up to those files' last period; or of all."""
-    paths = [Path(file).expanduser().resolve() for file in files]
-    asked = [p for p in books.pages if any(map(Path(p.source.name).is_relative_to, paths))]
+    paths = {Path(file).expanduser().resolve() for file in files}
+    asked = [p for p in books.pages if p.source.lies_in(paths)]
     if paths and not asked:
         remedy = "Add it with --as demand, stock or open-orders."
-        raise mgsm.InputError("it is not among the store's tables", file=paths[0], remedy=remedy)
+        raise mgsm.InputError("it is not among the store's tables", file=min(paths), remedy=remedy)
     parts, notes = books.terms, list[str]()
     if asked:
         parts = parts.filter(pl.col("part").is_in(pl.concat(p.parts for p in asked).implode()))

@@ -233,7 +233,7 @@ def test_a_bad_example_gets_its_line_number(plant, write, row, problem):
         ('"text"', {}, "cannot be a property"),
         ("rdf:type", {}, "cannot be mined"),
         (":for", {"using": "nowhere"}, "the prefix nowhere: is not known"),
-        (":for", {"method": "guess"}, "there is no method guess"),
+        (":for", {"method": "guess"}, "there is no method 'guess'"),
         (":for", {"threshold": 2}, "from 0 to 1"),
     ],
 )

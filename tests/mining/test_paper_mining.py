@@ -119,7 +119,7 @@ def test_a_prefix_with_no_facts_gives_no_path(plant):
         ((":d0", ":nowhere"), {}, "unknown node :nowhere"),
         ((":d0", ":d0"), {}, "where it starts"),
         (("1.5", ":d1"), {}, "1.5 is a value"),
-        ((":d0", ":f0"), {"schedule": "cubic"}, "no schedule cubic"),
+        ((":d0", ":f0"), {"schedule": "cubic"}, "no schedule 'cubic'"),
         ((":d0", ":f0"), {"episodes": 0}, "episodes"),
     ],
 )

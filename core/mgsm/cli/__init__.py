@@ -4,6 +4,7 @@ from mgsm.cli.application import main
 from mgsm.cli.options import (
     adds_its_files,
     column_option,
+    seed_option,
     sheet_option,
     table_options,
     unit_option,
@@ -20,6 +21,7 @@ __all__ = [
     "is_for_reading",
     "main",
     "prints_table",
+    "seed_option",
     "sheet_option",
     "table_format",
     "table_options",

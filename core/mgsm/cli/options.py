@@ -81,6 +81,13 @@ unit_option = click.option(
     type=click.Choice(["mm", "cm", "m", "in"]),
     help="Of the meshes that declare none. It is remembered.  [default: mm]",
 )
+seed_option = click.option(
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    default=0,
+    show_default=True,
+    help="For all that is drawn at random.",
+)
 sheet_option = click.option("--sheet", help="The workbook's sheet to read.")
 
 

@@ -23,8 +23,9 @@ def say(text: str) -> None:
     click.echo(text, err=True)
 
 
-def warn(text: str) -> None:
-    say(f"{click.style('note:', fg='yellow')} {text}")
+def warn(*notes: str) -> None:
+    for note in notes:
+        say(f"{click.style('note:', fg='yellow')} {note}")
 
 
 def fail(error: MgsmError | None = None) -> None:
@@ -49,8 +50,7 @@ def add_files(kb: KnowledgeBase, paths: Iterable[Path], **options: Any) -> list[
 
 
 def tell(report: Report) -> None:
-    for warning in report.warnings:
-        warn(warning)
+    warn(*report.warnings)
     for failure in report.failures:
         fail(failure)
     changes = {

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -75,6 +75,11 @@ class Source:
     @property
     def size(self) -> int:
         return self.segment.size
+
+    def lies_in(self, paths: Set[Path]) -> bool:
+        """Whether it is one of these files, or in one of these folders. They must be resolved."""
+        path = Path(self.name)
+        return bool(paths) and not paths.isdisjoint([path, *path.parents])
 
     def has_changed(self) -> bool:
         """Whether its file now holds something else. A file that is gone does not."""

@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 import polars as pl
 
-from mgsm.errors import InputError
+from mgsm.errors import require_one_of
 from mgsm.namespaces import MGSM, OWL
 from mgsm.store.snapshot import Snapshot, spell
 from mgsm.terms import frame
@@ -20,10 +20,7 @@ def export(
 ) -> None:
     snapshot = workspace.existing()
     prefixes = workspace.names(snapshot).prefixes
-    if format not in FORMATS:
-        raise InputError(
-            f"there is no format {format!r}", remedy=f"Choose from {', '.join(FORMATS)}."
-        )
+    require_one_of(FORMATS, format, "format")
     if format == "swrl":
         from mgsm.rules.swrl_text import file_text
 

@@ -46,10 +46,8 @@ class Forecaster:
 
 def train(history: History, seed: int = 0, only: str | None = None) -> Forecaster:
     """``only`` names one of the `CANDIDATES`, which is then calibrated but not blended."""
-    if only is not None and only not in CANDIDATES:
-        raise mgsm.InputError(
-            f"there is no model {only!r}", remedy=f"Choose one of {', '.join(CANDIDATES)}."
-        )
+    if only is not None:
+        mgsm.require_one_of(CANDIDATES, only, "model")
     rivals = entrants(history) if only is None else {only: CANDIDATES[only]}
     trials, dropped = backtest(
         history, {BASELINE: CANDIDATES[BASELINE]} | rivals, seed, may_drop=only is None

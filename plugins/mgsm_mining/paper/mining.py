@@ -52,10 +52,7 @@ def mine_path(
     pair is no evidence of precision, so the rule is a proposal unless ``examples``, or else the
     property's facts, give it a confidence of ``threshold`` or more.
     """
-    if schedule not in SCHEDULES:
-        raise mgsm.InputError(
-            f"there is no schedule {schedule}", remedy=f"Use one of {', '.join(SCHEDULES)}."
-        )
+    mgsm.require_one_of(SCHEDULES, schedule, "schedule")
     if not 0 <= threshold <= 1 or not 0 <= seed < 2**63 or episodes < 1:
         raise mgsm.InputError(
             "the threshold must be from 0 to 1, the seed not negative, and the episodes 1 or more"

@@ -53,10 +53,8 @@ class Choice:
 
 
 def choose(store: Store, goal: Goal, only: str | None, seed: int) -> Choice:
-    if only is not None and only not in POLICIES:
-        raise mgsm.InputError(
-            f"there is no policy {only!r}", remedy=f"Choose from {', '.join(POLICIES)}."
-        )
+    if only is not None:
+        mgsm.require_one_of(POLICIES, only, "policy")
     periods = store.parts.periods
     cut = periods - min(periods // 4, _LONGEST_VALIDATION)
     demands = (store.parts.demand[cut:] > 0).sum() * (periods >= SHORTEST_HISTORY)
