@@ -100,3 +100,8 @@ def test_sparql_targets_run_and_an_ill_typed_literal_is_a_quiet_violation(kb, wr
     shape += "sh:property [ sh:path :radius ; sh:datatype xsd:int ] ."
     assert kb.validate(write("shapes.ttl", shape))["node"].to_list() == [":h"]
     assert not [record for record in caplog.records if record.exc_info]
+
+
+def test_a_shape_may_name_one_of_shacls_own_parameters(holes, write):
+    shape = SHAPE.format("rdfs:seeAlso sh:MinCountConstraintComponent-minCount")
+    assert holes.validate(write("shapes.ttl", shape)).is_empty()

@@ -108,11 +108,6 @@ ANNOTATIONS = {
 _SYNTAX = [*_PREDICATES, RDF.first, RDF.rest, RDFS.Datatype, RDF.List, *_TYPES]
 
 
-def is_reserved(term: str) -> bool:
-    """Whether the term belongs to the languages themselves."""
-    return any(term in namespace for namespace in (RDF, RDFS, OWL, XSD, SWRL))
-
-
 def is_syntax(terms: pl.Expr) -> pl.Expr:
     """Which predicates, or which objects of ``rdf:type``, spell axioms and rules."""
     ours = pl.any_horizontal(terms.str.starts_with(f"<{space}") for space in (OWL, XSD, SWRL))

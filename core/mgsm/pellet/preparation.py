@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import polars as pl
 
 from mgsm.namespaces import OWL, RDF
-from mgsm.pellet.axioms import DECLARATIONS, Role, is_reserved
+from mgsm.pellet.axioms import DECLARATIONS, Role
 from mgsm.pellet.rules import Naming, spell
 from mgsm.pellet.signature import HAS_LITERAL, IS_TYPING, Signature
 from mgsm.terms import Triple, frame
+from mgsm.w3c import is_reserved
 
 # Terms that mean something to a reasoner, and so keep their names.
 _BUILT_IN = {OWL.Thing, OWL.Nothing} | {

@@ -13,12 +13,12 @@ from mgsm.pellet.axioms import (
     Role,
     Syntax,
     axiom_mentions,
-    is_reserved,
     is_syntax,
 )
 from mgsm.pellet.kinds import property_kinds
 from mgsm.pellet.rules import Rule, read_rules, rule_mentions
 from mgsm.terms import POSITIONS, Triple, frame
+from mgsm.w3c import is_reserved
 
 SUBJECT, PREDICATE, OBJECT = map(pl.col, POSITIONS)
 IS_TYPING = PREDICATE.eq(RDF.type)

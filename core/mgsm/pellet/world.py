@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from mgsm.namespaces import OWL, RDF
-from mgsm.pellet.axioms import DECLARATIONS, Role, is_reserved
+from mgsm.pellet.axioms import DECLARATIONS, Role
 from mgsm.pellet.preparation import prepare
 from mgsm.pellet.process import java
 from mgsm.pellet.signature import IS_TYPING, OBJECT, Signature, analyse
 from mgsm.terms import as_ntriples, frame
+from mgsm.w3c import is_reserved
 
 if TYPE_CHECKING:
     import owlready2

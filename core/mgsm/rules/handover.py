@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from mgsm.namespaces import MGSM, OWL, RDF, RDFS, SWRL, XSD
+from mgsm.namespaces import MGSM, OWL, RDF, RDFS
 from mgsm.rules import swrl
 from mgsm.rules.expressions import RdfWriter, is_data_range
 from mgsm.rules.program import Program
@@ -16,6 +16,7 @@ from mgsm.store.runs import unpack
 from mgsm.store.segment import class_signature
 from mgsm.store.snapshot import Snapshot
 from mgsm.terms import Triple, frame
+from mgsm.w3c import is_reserved
 
 _ALWAYS = (OWL.sameAs, OWL.differentFrom)
 _THINGS = {class_signature(OWL.Thing)}
@@ -134,9 +135,7 @@ def _triples(statement: Statement, program: Program) -> list[Triple]:
 
 def _names(triples: Iterable[tuple[str, ...]]) -> set[str]:
     terms = {term for triple in triples for term in triple if term.startswith("<")}
-    return {
-        term for term in terms if not any(term in space for space in (RDF, RDFS, OWL, XSD, SWRL))
-    }
+    return {term for term in terms if not is_reserved(term)}
 
 
 def _with_descendants(names: set[str], snapshot: Snapshot) -> set[str]:
