@@ -29,6 +29,17 @@ class Finish:
     stated: Sequence[str] = ()
     """The orders that only ``closed`` can finish, since a column says whether they are open."""
 
+    @property
+    def closes(self) -> pl.Expr:
+        """Whether a row's ``activity`` is one that finishes its ``part``."""
+        part, pair = pl.col("part"), pl.concat_str("part", "activity", separator="\n")
+        own, general = self.closers.drop_nulls(), self.closers.filter(part.is_null())
+        return (
+            pl.when(part.is_in(own["part"].implode()))
+            .then(pair.is_in(own.select(pair).to_series().implode()))
+            .otherwise(pl.col("activity").is_in(general["activity"].implode()))
+        )
+
     def times(self, history: History) -> pl.DataFrame:
         """The columns ``order`` and ``finished``, for the orders that are."""
         done, last = pl.col("done"), pl.col("last")
@@ -64,25 +75,15 @@ class Finish:
 
     def units(self, history: History) -> pl.LazyFrame:
         """When each was last ``done`` with a closing activity, and what quantity that reported."""
-        own, general = self.closers.drop_nulls(), self.closers.filter(pl.col("part").is_null())
-        is_closing = (
-            pl.when(pl.col("part").is_in(own["part"].implode()))
-            .then(pl.col("is_own").is_not_null())
-            .otherwise(pl.col("activity").is_in(general["activity"].implode()))
-        )
-        events = (
-            history.events.lazy()
-            .filter(pl.col("stage") != "left")
-            .join(own.lazy().with_columns(is_own=True), own.columns, "left", maintain_order="left")
-        )
+        events = history.events.lazy().filter(pl.col("stage") != "left")
+        events, is_closing = events.with_columns(closes=self.closes), pl.col("closes")
         # Where a routing passes its last activity more than once, only the last pass closes.
-        is_new = pl.col("activity").ne_missing(pl.col("activity").shift())
-        passes = history.routings.filter(is_new.over("part")).group_by(own.columns).len("passes")
+        is_new, step = pl.col("activity").ne_missing(pl.col("activity").shift()), CLOSERS.names()
+        passes = history.routings.filter(is_new.over("part")).group_by(step).len("passes")
         if (passes := passes.filter(pl.col("passes") > 1)).height:
-            events = events.join(passes.lazy(), own.columns, "left", maintain_order="left")
-            is_closing &= (is_closing & is_new).cum_sum().over(UNIT) >= pl.col("passes").fill_null(
-                1
-            )
+            events = events.join(passes.lazy(), step, "left", maintain_order="left")
+            passed = (is_closing & is_new).cum_sum().over(UNIT)
+            is_closing &= passed >= pl.col("passes").fill_null(1)
         is_done = is_closing & (pl.col("stage") == "ended") & (pl.col("kind") == "work")
         return (
             events.with_columns(

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import polars as pl
 
@@ -18,12 +18,10 @@ from mgsm_delay.anomalies.causes import main_causes
 from mgsm_delay.anomalies.situations import shop_effect, situations
 from mgsm_delay.lateness import forecast_table
 from mgsm_delay.loading import Loaded, Moment, load, one_of
+from mgsm_delay.models.rollout import Rollout
 from mgsm_delay.namespaces import SHOP
-from mgsm_delay.selection.candidates import BASELINE
+from mgsm_delay.selection.candidates import BASELINE, ROLL_OUT
 from mgsm_delay.selection.forecaster import BLEND
-
-if TYPE_CHECKING:
-    from mgsm_delay.models.rollout import Rollout
 
 Files = Iterable[str | os.PathLike[str]]
 
@@ -151,7 +149,7 @@ def _train(loaded: Loaded, model: str | None, seed: int) -> selection.Forecaster
 
 
 def _roll_out(trained: selection.Forecaster | None) -> Rollout | None:
-    return cast("Rollout | None", trained.models.get("roll-out")) if trained else None
+    return cast("Rollout | None", trained.models.get(ROLL_OUT)) if trained else None
 
 
 def _record_of(trained: selection.Forecaster) -> dict[str, str]:

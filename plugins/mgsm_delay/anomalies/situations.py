@@ -6,17 +6,15 @@ Which situations are anomalies is for the rules in ``knowledge/anomalies.swrl`` 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from mgsm_delay.anomalies import stays
 from mgsm_delay.history import History
+from mgsm_delay.models.rollout import Rollout, Scenario
 from mgsm_delay.shifts import Hours
-
-if TYPE_CHECKING:
-    from mgsm_delay.models.rollout import Rollout
 
 _EFFECTS = pl.Schema({"situation": pl.UInt32, "order": pl.String, "delay": pl.Float64})
 _MOST_ROLLED_OUT = 8
@@ -70,8 +68,6 @@ def situations(history: History, shop: Rollout | None) -> Situations:
 
 def shop_effect(shop: Rollout, history: History, **scenario: Any) -> Hours:
     """By how many hours a scenario puts off each open order's finish, on average."""
-    from mgsm_delay.models.rollout import Scenario
-
     changed, unchanged = (shop.outcome(history, each) for each in (Scenario(**scenario), None))
     return np.asarray((changed.remaining - unchanged.remaining).mean(axis=0))
 

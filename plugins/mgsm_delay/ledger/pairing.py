@@ -6,7 +6,7 @@ import polars as pl
 
 from mgsm_delay.history import KINDS, STAGES
 
-_ARRIVED, _STARTED, _ENDED, _LEFT = range(len(STAGES))
+_ENDED = STAGES.index("ended")
 
 
 def as_events(rows: pl.DataFrame) -> pl.DataFrame:

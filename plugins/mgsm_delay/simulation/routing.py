@@ -5,7 +5,7 @@ from collections import defaultdict
 import polars as pl
 
 from mgsm_delay.simulation.shop import ANY_PART, ENTRY, NEXT, NODE, moves_along, nodes
-from mgsm_delay.simulation.visits import MOST_REPEATS, Visits, closes
+from mgsm_delay.simulation.visits import MOST_REPEATS, Visits
 
 Node = tuple[str, str, int] | tuple[None, None, None]
 _FINISH = (None, None, None)
@@ -14,7 +14,7 @@ _FINISH = (None, None, None)
 def given_nodes(visits: Visits) -> pl.DataFrame:
     """The routings up to their finishing activity. Runs of one activity are joined."""
     routings = visits.history.routings.with_columns(pl.col("part").fill_null(ANY_PART))
-    closers = closes(visits.history)
+    closers = visits.history.finish.closes
     is_needed = (closers.cum_sum(reverse=True) > 0) | ~closers.any()
     times = pl.col("hours", "setup_hours")
     steps = (

@@ -97,7 +97,7 @@ class Visits:
                 is_first=is_new_job,
                 is_last=is_new_job.shift(-1, fill_value=True),
                 quantity=pl.when(pl.col("piece").is_null()).then("lot").otherwise(1.0),
-                closes=closes(history),
+                closes=history.finish.closes,
             )
             .collect()
         )
@@ -140,18 +140,6 @@ class Visits:
 
 visits_of = lru_cache(maxsize=1)(Visits)
 """Several models ask about one history in turn."""
-
-
-def closes(history: History) -> pl.Expr:
-    """Whether a row's activity is one that finishes its part."""
-    closers, part = history.finish.closers, pl.col("part")
-    own, general = closers.drop_nulls(), closers.filter(part.is_null())
-    pair = pl.concat_str("part", "activity", separator="\n")
-    return (
-        pl.when(part.is_in(own["part"].implode()))
-        .then(pair.is_in(own.select(pair).to_series().implode()))
-        .otherwise(pl.col("activity").is_in(general["activity"].implode()))
-    )
 
 
 def in_working_hours(frame: pl.DataFrame, calendar: Calendar, *names: str) -> pl.DataFrame:
