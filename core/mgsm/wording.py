@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import polars as pl
 
-_SHOWN = 5
 
-
-def some(names: Collection[str] | pl.Series) -> str:
+def some(names: Collection[str] | pl.Series, shown: int = 5) -> str:
     """The first few, and how many more there are."""
-    more = len(names) - _SHOWN
-    return ", ".join(islice(names, _SHOWN)) + (f" and {more:,} more" if more > 0 else "")
+    more = len(names) - shown
+    return ", ".join(islice(names, shown)) + (f" and {more:,} more" if more > 0 else "")
 
 
 def counted(number: int, noun: str) -> str:

@@ -53,7 +53,7 @@ class MinedRule:
 def as_run(
     name: str,
     rules: Sequence[MinedRule],
-    parameters: Mapping[str, str],
+    parameters: Mapping[str, object],
     inputs: Sequence[str | Path] | Mapping[str, str] = (),
     prefixes: Mapping[str, str] | None = None,
 ) -> mgsm.Run:
@@ -75,7 +75,7 @@ def as_run(
             )
             for node, rule in zip(nodes, rules, strict=True)
         ],
-        parameters,
+        {key: str(value) for key, value in parameters.items()},
         {_RULES_FILE: json.dumps([asdict(rule) for rule in rules]).encode()},
         inputs,
     )
@@ -89,6 +89,10 @@ def landed_rules(kb: mgsm.KnowledgeBase) -> dict[str, list[MinedRule]]:
         for run in sorted(runs)
         if (content := kb.run_file(run, _RULES_FILE))
     }
+
+
+def all_rules(kb: mgsm.KnowledgeBase) -> list[MinedRule]:
+    return [rule for rules in landed_rules(kb).values() for rule in rules]
 
 
 def _about(node: str, rule: MinedRule, run: str) -> Iterator[Triple]:

@@ -13,7 +13,7 @@ import mgsm
 from mgsm.namespaces import OWL, RDFS
 from mgsm_mining.induction import automata, covering
 from mgsm_mining.induction.scoring import Scorer
-from mgsm_mining.landing import MinedRule, as_run, landed_rules
+from mgsm_mining.landing import MinedRule, all_rules, as_run
 from mgsm_mining.loading import load_graph, prefixes_of
 from mgsm_mining.methods import Method
 from mgsm_mining.reading.examples import Examples, facts_as_examples, parse_property, read_examples
@@ -60,7 +60,7 @@ def mine(
         raise mgsm.InputError("the threshold must be from 0 to 1, and the seed not negative")
     using = prefixes_of(using)
     term = parse_property(kb, property)
-    earlier = [rule for rules in landed_rules(kb).values() for rule in rules]
+    earlier = all_rules(kb)
     given = (
         read_examples(kb, examples, columns, sheet) if examples else own_facts(kb, term, earlier)
     )
@@ -79,7 +79,7 @@ def mine(
     run = as_run(
         f"mine:{term[1:-1]}",
         rules,
-        {name: str(value) for name, value in parameters.items()},
+        parameters,
         [os.fspath(examples)] if examples else [],
     )
     notes = [*given.notes, *_disagreements(scorer, found, given)]

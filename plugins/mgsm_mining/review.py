@@ -91,7 +91,8 @@ def _named(kb: mgsm.KnowledgeBase, name: str, rules: Sequence[MinedRule]) -> lis
         properties = " and ".join(kb.names()(rule.property) for rule in found)
         raise mgsm.InputError(f"{name} is a rule of {properties}", remedy="Name the property.")
     with suppress(mgsm.InputError):
-        found = found or [rule for rule in rules if rule.property == kb.names().parse(name)]
+        term = kb.names().parse(name)
+        found = found or [rule for rule in rules if rule.property == term]
     if not found:
         raise mgsm.InputError(
             f"no mined rule or property is named {name}", remedy="`mgsm mined list` has them all."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import mgsm
 from mgsm import views
-from mgsm_mining.landing import landed_rules
+from mgsm_mining.landing import all_rules
 
 
 def _attention(kb: mgsm.KnowledgeBase) -> Iterator[views.Block]:
@@ -17,8 +17,7 @@ def _attention(kb: mgsm.KnowledgeBase) -> Iterator[views.Block]:
             "confidence": rule.confidence,
             "text": rule.text,
         }
-        for rules in landed_rules(kb).values()
-        for rule in rules
+        for rule in all_rules(kb)
         if rule.status() == "proposed"
     ]
     if rows:

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import mgsm
 from mgsm_plant import example
+from mgsm_plant.namespaces import PLANT, PLUGIN
 
 _HERE = Path(__file__).parent
 _KNOWLEDGE = _HERE / "knowledge"
-_PLANT = mgsm.Namespace("urn:mgsm:plant#")
 
 
 @mgsm.hookimpl
@@ -15,7 +15,7 @@ def mgsm_vocabularies() -> list[mgsm.Vocabulary]:
     # Every rule is about orders or stock, so it comes in with the first of either.
     prefixes = {name: f"urn:mgsm:{name}#" for name in ("plant", "shop", "stock")}
     files = [_KNOWLEDGE / "plant.ttl", _KNOWLEDGE / "plant.swrl"]
-    return [mgsm.Vocabulary("plant", prefixes, files, [_KNOWLEDGE / "shapes.ttl"], on_demand=True)]
+    return [mgsm.Vocabulary(PLUGIN, prefixes, files, [_KNOWLEDGE / "shapes.ttl"], on_demand=True)]
 
 
 @mgsm.hookimpl
@@ -26,7 +26,7 @@ def mgsm_queries() -> list[Path]:
 @mgsm.hookimpl
 def mgsm_examples() -> list[mgsm.Example]:
     title, queries = "One plant, one graph", ["models", "plant"]
-    return [mgsm.Example(title, example.write, queries, explain=_PLANT.firstAfterRepair)]
+    return [mgsm.Example(title, example.write, queries, explain=PLANT.firstAfterRepair)]
 
 
 @mgsm.hookimpl

@@ -7,8 +7,7 @@ import mgsm
 from mgsm import views
 from mgsm.namespaces import RDF, SKOS
 from mgsm.terms import lexical_form
-
-_PLANT = mgsm.Namespace("urn:mgsm:plant#")
+from mgsm_plant.namespaces import PLANT
 
 
 def _of_part(kb: mgsm.KnowledgeBase, part: str) -> Iterator[views.Block]:
@@ -25,7 +24,7 @@ def _attention(kb: mgsm.KnowledgeBase) -> Iterator[views.Block]:
 
 
 def _flags(kb: mgsm.KnowledgeBase, part: str | None = None) -> dict[str, list[views.Why]]:
-    words = {kind: lexical_form(text) for kind, _, text in kb.match(None, _PLANT.flag).rows()}
+    words = {kind: lexical_form(text) for kind, _, text in kb.match(None, PLANT.flag).rows()}
     flags = defaultdict(list)
     for node, _, kind in kb.match(part, RDF.type, list(words)).sort("object").rows():
         flags[node].append(views.Why((node, RDF.type, kind), words[kind]))

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 import mgsm
+from mgsm.wording import some
 from mgsm_stock.demand.estimates import Floats
 from mgsm_stock.ledger import demand_history
 from mgsm_stock.ledger.books import Books
@@ -124,9 +125,9 @@ def _lead_times(
 ) -> pl.Expr:
     missing = parts.filter(pl.col("lead_time").is_null())["part"]
     if default is None and len(missing):
-        some = "no part has a" if len(missing) == parts.height else f"{_some(missing)}: there is no"
+        lack = "no part has a" if len(missing) == parts.height else f"{_some(missing)}: there is no"
         raise mgsm.InputError(
-            f"{some} lead time", remedy=f"Give one with --lead-time, in {grain.unit}s."
+            f"{lack} lead time", remedy=f"Give one with --lead-time, in {grain.unit}s."
         )
     if default is not None and not 0 <= default < np.inf:
         raise mgsm.InputError("a lead time must be 0 or more")
@@ -166,5 +167,4 @@ def _prices(parts: pl.DataFrame, notes: list[str]) -> pl.Expr:
 
 
 def _some(parts: pl.Series) -> str:
-    more = f" and {len(parts) - 3:,} more" if len(parts) > 3 else ""
-    return f"part{'s' * (len(parts) > 1)} {', '.join(parts.head(3))}{more}"
+    return f"part{'s' * (len(parts) > 1)} {some(parts, 3)}"

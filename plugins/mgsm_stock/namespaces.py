@@ -1,3 +1,5 @@
+"""The plugin's own terms."""
+
 from mgsm import Namespace
 
 PLUGIN = "stock"

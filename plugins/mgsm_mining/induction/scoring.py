@@ -38,10 +38,6 @@ class Score:
     def coverage(self) -> float:
         return self.support / max(self.examples, 1)
 
-    @property
-    def f1(self) -> float:
-        return 2 * self.support / max(self.answers + self.examples, 1)
-
 
 class Scorer:
     """Scores rules against one set of examples, and counts the paths that it has evaluated."""

@@ -8,8 +8,9 @@ from itertools import chain
 
 import mgsm
 from mgsm.namespaces import RDF
+from mgsm.wording import counted
 from mgsm_mining.induction.scoring import Scorer
-from mgsm_mining.landing import MinedRule, as_run, landed_rules
+from mgsm_mining.landing import MinedRule, all_rules, as_run
 from mgsm_mining.loading import load_graph, prefixes_of
 from mgsm_mining.mining import Mined, dependents, own_facts, with_verdicts
 from mgsm_mining.namespaces import MINING
@@ -60,7 +61,7 @@ def mine_path(
     using = prefixes_of(using)
     ends = _ends(kb, start, target)
     term = parse_property(kb, property) if property else _default_property(kb, *ends)
-    earlier = [rule for rules in landed_rules(kb).values() for rule in rules]
+    earlier = all_rules(kb)
     given = read_examples(kb, examples, columns, sheet) if examples else _facts(kb, term, earlier)
     pairs = [given.pairs["subject"], given.pairs["object"]] if given else []
     graph = load_graph(kb, using, without=dependents(kb, term, earlier), nodes=chain(ends, *pairs))
@@ -93,7 +94,7 @@ def mine_path(
     run = as_run(
         f"mine:{term[1:-1]}:{rule.name.rpartition('_')[2]}",
         [rule],
-        {name: str(value) for name, value in parameters.items()},
+        parameters,
         [os.fspath(examples)] if examples else [],
     )
     notes = [*(given.notes if given else []), *_notes(graph, route, routes[0], rule, names)]
@@ -163,7 +164,7 @@ def _notes(
     if length > len(shortest.path.steps):
         yield "a shorter path had a higher reward, but too little confidence"
     links = count_links(graph, route.path)
-    amount = "millions of pairs" if links is None else f"{links:,} pair{'s' * (links != 1)}"
+    amount = "millions of pairs" if links is None else counted(links, "pair")
     yield f"the rule {'links' if rule.active else 'would link'} {amount}"
     if rule.confidence is None:
         yield "no facts or examples bear on it, and one pair is no evidence of precision"

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from mgsm_mining.suggestions.adjacency import Adjacency, renumber
 from mgsm_mining.traversal.graph import Ids, Mask, ranges
 from mgsm_mining.traversal.paths import MAX_STEPS, Steps, pack
+from mgsm_mining.traversal.walks import matches
 
 PATHS = 200
 LINKS = 2_000
@@ -96,11 +97,7 @@ def _some_edges(
 
 def _meetings(outward: _Walks, inward: _Walks, link_count: int) -> dict[Steps, float]:
     """The best paths that two walks make by ending on one node, with their merits."""
-    ends, wanted = pack(inward.links, inward.nodes), pack(outward.links, outward.nodes)
-    order = np.argsort(ends, kind="stable")
-    ends = ends[order]
-    left, right = ranges(np.searchsorted(ends, wanted), np.searchsorted(ends, wanted, "right"))
-    right = order[right]
+    left, right = matches(pack(outward.links, outward.nodes), pack(inward.links, inward.nodes))
     # Halves that have met before make a shorter path with a detour.
     apart = (outward.trails[1:-1, None, left] != inward.trails[1:-1, right]).all(axis=(0, 1))
     left, right = left[apart], right[apart]

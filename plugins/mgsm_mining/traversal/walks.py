@@ -48,7 +48,3 @@ def are_simple(walks: Walks) -> Mask:
     for part in walks[:, 1:], walks[:, :-1]:
         simple &= (np.diff(np.sort(part, axis=1), axis=1) != 0).all(axis=1)
     return simple
-
-
-def ends(walks: Walks) -> Pairs:
-    return distinct(pack(walks[:, 0], walks[:, -1]))

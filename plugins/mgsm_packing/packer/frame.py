@@ -8,7 +8,6 @@ from scipy.spatial import ConvexHull
 from mgsm_packing.geometry import Numbers
 from mgsm_packing.packer.hull import Hull
 
-UP = np.array([0.0, 0.0, 1.0])
 QUARTER_TURN = np.array([[0.0, -1, 0], [1, 0, 0], [0, 0, 1]])
 CUBE_TURNS = np.array(
     [
