@@ -421,13 +421,10 @@ class KnowledgeBase:
         return Resident(self._workspace.limits)
 
     def _facts(self, query: str | None) -> pl.DataFrame:
-        from mgsm.writers.exporting import triples
+        from mgsm.writers.exporting import all_triples
 
         if query is None:
-            return pl.concat(
-                facts.cast(pl.String)
-                for facts in triples(self._workspace.existing(), inferred_only=False)
-            )
+            return all_triples(self._workspace.existing(), inferred_only=False)
         if (result := self.query(query)).form != "triples":
             raise QueryError("only a CONSTRUCT or DESCRIBE query gives a graph")
         return result.terms

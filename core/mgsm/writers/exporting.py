@@ -29,7 +29,7 @@ def export(
     elif for_owl:
         from mgsm.pellet import declarations
 
-        facts = pl.concat(f.cast(pl.String) for f in triples(snapshot, inferred_only=inferred_only))
+        facts = all_triples(snapshot, inferred_only=inferred_only)
         facts = facts.filter(pl.col("predicate") != OWL.imports)
         write_rdf([facts, declarations(facts)], format, prefixes, output)
     else:
@@ -48,6 +48,10 @@ def triples(snapshot: Snapshot, *, inferred_only: bool) -> Iterator[pl.DataFrame
                 is_set = len(stated) == 1 and not holders[0].summary.has_graphs
                 yield stated[0] if is_set else pl.concat(stated).unique(maintain_order=True)
         yield from _inferred(snapshot, predicate)
+
+
+def all_triples(snapshot: Snapshot, *, inferred_only: bool) -> pl.DataFrame:
+    return pl.concat(f.cast(pl.String) for f in triples(snapshot, inferred_only=inferred_only))
 
 
 def quads(snapshot: Snapshot, *, inferred_only: bool) -> Iterator[pl.DataFrame]:

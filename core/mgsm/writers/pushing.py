@@ -21,7 +21,7 @@ from mgsm.store.snapshot import Snapshot, spell
 from mgsm.terms import POSITIONS, as_ntriples, frame, lexical_form, literal
 from mgsm.wording import some
 from mgsm.workspace import Workspace
-from mgsm.writers.exporting import triples
+from mgsm.writers.exporting import all_triples
 from mgsm.writers.graph_store import GraphStore
 
 _LIST = "<urn:mgsm:pushed>"
@@ -88,7 +88,7 @@ def _of_inferences(snapshot: Snapshot) -> Iterator[tuple[str, _Graph]]:
     """Those about a CAD file's entities are a graph of their own: they seldom change."""
     file = pl.col("subject").str.extract(r"^<urn:mgsm:\w+:([0-9a-f]{16})#")
     graph = pl.format("<urn:mgsm:inferences:{}>", file).fill_null(MGSM.inferences).alias("graph")
-    facts = pl.concat(f.cast(pl.String) for f in triples(snapshot, inferred_only=True))
+    facts = all_triples(snapshot, inferred_only=True)
     for (name,), group in facts.group_by(graph):
         rows = group.select(POSITIONS).sort(POSITIONS)
         yield str(name), _Graph(_hashed(as_ntriples(rows)), rows.clone)
