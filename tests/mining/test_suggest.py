@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 import mgsm
-from mgsm_mining.suggestions import command
+from mgsm_mining import commands
 from mgsm_mining.suggestions.suggesting import Suggester, suggest
 from tests.graphs import EX, exported
 
@@ -146,7 +146,7 @@ def test_bad_input_is_named(kb, arguments, problem):
 def test_the_command_prints_the_table_or_says_that_there_is_none(kb):
     def run(*arguments):
         arguments = [":madeIn", "--kb", str(kb.path), *arguments]
-        return CliRunner().invoke(command.suggest, arguments, catch_exceptions=False)
+        return CliRunner().invoke(commands.suggest, arguments, catch_exceptions=False)
 
     rows = json.loads(run("--top", "3", "--format", "json").stdout)
     assert {(row["subject"], row["object"]) for row in rows} == MISSING
