@@ -9,14 +9,20 @@ from typing import BinaryIO
 
 from mgsm.errors import InputError
 
+# Those that Windows and Excel save in. Among all that it knows, chardet takes "Mär 26" for Hebrew.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "cp949", "gb18030", "big5"),
+)
+
 
 def decode(content: bytes) -> str:
     if content.isascii() and b"\0" not in content:
         return content.decode()  # Spares most commands the 70 ms that chardet takes to start.
     import chardet
 
-    encoding = chardet.detect(content, max_bytes=len(content) + 1)["encoding"]
-    return content.decode(encoding or "latin-1", errors="replace")
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    return content.decode(found["encoding"] or "latin-1", errors="replace")
 
 
 @contextmanager
