@@ -2,31 +2,22 @@
 
 python -m benchmarks.scale [PARTS]
 
-The parts are the real NIST models in turn, each copy under a number of its own. Their entities are
-distinct nodes, but their coordinates repeat.
+The parts are the real NIST models in turn, each under a number and at a scale of its own, so that
+no two share an entity or a coordinate.
 """
 
-import re
 import sys
 import tempfile
-from itertools import cycle
 from pathlib import Path
 
 import mgsm
+from benchmarks.cad_parts import write_parts
 from benchmarks.measuring import MGSM, SHARED_DATA, heading, medians, needs, process, row
 
 FEW = 20
 QUESTION = """SELECT ?type ?value ?face {
   [] mgsm:partNumber "P-3" ; mgsm:currentRevision ?revision .
   ?item pmi:ofRevision ?revision ; pmi:type ?type ; pmi:value ?value ; pmi:appliesTo ?face }"""
-
-
-def write_parts(folder, models, numbers):
-    folder.mkdir()
-    for number, model in zip(numbers, cycle(models)):
-        text = re.sub(rb"(=\s*PRODUCT\s*\(\s*')[^']*", rb"\1P-%d" % number, model, count=1)
-        (folder / f"{number}.stp").write_bytes(text)
-    return folder
 
 
 def main(count):

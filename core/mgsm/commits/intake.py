@@ -244,10 +244,14 @@ def _read(reader: Reader, document: Document) -> Iterator[pl.DataFrame | pl.Lazy
 
 
 def drafted(
-    frames: Iterable[pl.DataFrame | pl.LazyFrame], name: str, plugin: str, dictionary: Dictionary
+    frames: Iterable[pl.DataFrame | pl.LazyFrame],
+    name: str,
+    plugin: str,
+    dictionary: Dictionary | None,
 ) -> Draft:
     with blaming(plugin, name):
-        return from_frames(frames, dictionary, scope=name)
+        draft = from_frames(frames, dictionary or Dictionary(), scope=name)
+    return draft if dictionary else draft.packed()
 
 
 @contextmanager

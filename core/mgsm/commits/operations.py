@@ -18,6 +18,9 @@ from mgsm.store.manifest import Manifest, Origin, Source
 from mgsm.wording import some
 from mgsm.workspace import Workspace
 
+_FEW = 16
+"""Up to so many files keep all their terms numbered for the rules. More would fill the memory."""
+
 
 def add(
     workspace: Workspace, paths: Iterable[Path], request: Request, report: Report | None = None
@@ -190,7 +193,7 @@ def _read(
     def added(path: Path) -> str:
         return (started + timedelta(microseconds=turns[path])).isoformat(timespec="microseconds")
 
-    desk = Desk(workspace.registry, workspace.shelf.dictionary)
+    desk = Desk(workspace.registry, workspace.shelf.dictionary if len(files) <= _FEW else None)
     tasks = [(Parcel(path), request, desk, known.get(str(path)), added(path)) for path in files]
     results = spread(_read_or_fail, tasks, "Reading")
     report.failures += [result for result in results if isinstance(result, MgsmError)]

@@ -34,10 +34,13 @@ class Parcel:
 
 @dataclass(frozen=True)
 class Desk:
-    """The plugins that read, and the dictionary that numbers their terms. A worker has its own."""
+    """The plugins that read, and the dictionary that numbers their terms. A worker has its own.
+
+    With no dictionary each file gets one, which is dropped once its segment is made.
+    """
 
     registry: Registry
-    dictionary: Dictionary
+    dictionary: Dictionary | None
     expected: dict[str, str] | None = None
 
     def plugins(self) -> Registry:
@@ -53,7 +56,7 @@ class Desk:
 
 
 def _on_worker(versions: dict[str, str]) -> Desk:
-    return Desk(_installed(), Dictionary(), versions)
+    return Desk(_installed(), None, versions)
 
 
 @cache

@@ -188,10 +188,11 @@ class Transaction:
 
     def _is_used(self, vocabulary: Vocabulary) -> bool:
         users = Origin.FILE, Origin.LEDGER, Origin.RUN
-        files = [a.draft for a in self._arrivals.values() if a.source.origin in users]
-        starts = [f"<{iri}" for iri in vocabulary.prefixes.values()]
         return any(
-            draft.terms["term"].str.starts_with(start).any() for draft in files for start in starts
+            self._workspace.shelf.segment(arrival.source.segment).uses_namespace(iri)
+            for arrival in self._arrivals.values()
+            if arrival.source.origin in users
+            for iri in vocabulary.prefixes.values()
         )
 
     def _update_revisions(self) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import io
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import cast
 
 import numpy as np
@@ -35,19 +35,17 @@ class Draft:
 
     summary: Summary
     files: Mapping[str, bytes]
-    terms: pl.DataFrame
-    facts: pl.DataFrame
-    ids: Ids
+    tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+    """What the files hold, if it is at hand."""
+    ids: Ids | None = None
     """The dictionary's number for each term, where it is known."""
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """Another process has another dictionary, and can read the tables from the files."""
-        return _received, (self.summary, self.files)
+    def table(self, name: str) -> pl.DataFrame:
+        return self.tables[name] if self.tables else pl.read_parquet(self.files[name])
 
-
-def _received(summary: Summary, files: Mapping[str, bytes]) -> Draft:
-    terms, facts = (pl.read_parquet(files[name]) for name in summary.files)
-    return Draft(summary, files, terms, facts, np.full(terms.height, UNSET))
+    def packed(self) -> "Draft":
+        """The files alone: a tenth of the memory, and good with any dictionary."""
+        return Draft(self.summary, self.files)
 
 
 def from_frames(
@@ -161,7 +159,7 @@ def _draft(
         rules=rules,
         pairs={p: pairs(p) for p in _LISTED if 0 < predicates.get(p, 0) <= _MOST_LISTED},
     )
-    return Draft(summary, files, table, facts, ids)
+    return Draft(summary, files, {terms_file: table, facts_file: facts}, ids)
 
 
 def as_parquet(table: pl.DataFrame) -> bytes:

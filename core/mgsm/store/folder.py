@@ -18,6 +18,7 @@ from mgsm.store.manifest import Manifest
 GRACE_SECONDS = 3600
 """How long a file outlives the last manifest that names it, for readers that still use it."""
 
+_FOLDERS = "segments", "files"
 _OUR_FILE = re.compile(r"[0-9a-f]{64}(\.parquet|\.partial)?")
 
 
@@ -25,8 +26,6 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._manifest = path / "manifest.json"
-        self._segments = path / "segments"
-        self._kept = path / "files"
         self._last_read: tuple[bytes, Manifest] | None = None
 
     def exists(self) -> bool:
@@ -42,10 +41,10 @@ class Folder:
         return self._last_read[1]
 
     def read_table(self, sha256: str) -> pl.DataFrame:
-        return pl.read_parquet(_read(self._segments / f"{sha256}.parquet"))
+        return pl.read_parquet(_read(self.path / _segment_file(sha256)))
 
     def read_file(self, sha256: str) -> bytes:
-        return _read(self._kept / sha256)
+        return _read(self.path / _kept_file(sha256))
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -61,43 +60,51 @@ class Folder:
         self, manifest: Manifest, segments: Mapping[str, bytes], kept: Mapping[str, bytes]
     ) -> None:
         """Make a commit durable, then visible. The caller holds the lock."""
-        before = self._files(self.manifest())
-        needed = self._files(manifest)
-        files = {self._segments / f"{name}.parquet": data for name, data in segments.items()}
-        files |= {self._kept / name: data for name, data in kept.items()}
-        new = [path for path in files if path in needed and path not in before]
+        before, needed = _files(self.manifest()), _files(manifest)
+        files = {_segment_file(name): data for name, data in segments.items()}
+        files |= {_kept_file(name): data for name, data in kept.items()}
+        new = files.keys() & (needed - before)
         data = manifests.dump(manifest)
-        for folder in (self._segments, self._kept):
-            folder.mkdir(exist_ok=True)
+        for folder in _FOLDERS:
+            (self.path / folder).mkdir(exist_ok=True)
         with ThreadPoolExecutor(4) as pool:
-            list(pool.map(lambda path: _write(path, files[path]), new))
-        for path in before - needed:
+            list(pool.map(lambda file: _write(self.path / file, files[file]), new))
+        for file in before - needed:
             with suppress(FileNotFoundError):
-                os.utime(path)  # Its grace begins now.
-        for folder in (self._segments, self._kept):
-            _sync(folder)
+                os.utime(self.path / file)  # Its grace begins now.
+        for folder in _FOLDERS:
+            _sync(self.path / folder)
         _write(self._manifest, data)
         _sync(self.path)
         self._last_read = data, manifest
         self._sweep(needed)
 
-    def _files(self, manifest: Manifest) -> set[Path]:
-        originals = (source.as_read for source in manifest.sources.values() if source.as_read)
-        tables = {name for segment in (*manifest.segments(), *originals) for name in segment.files}
-        kept = {name for source in manifest.sources.values() for name in source.files.values()}
-        return {self._segments / f"{name}.parquet" for name in tables} | {
-            self._kept / name for name in kept
-        }
+    def _sweep(self, needed: set[str]) -> None:
+        names = ((folder, os.listdir(self.path / folder)) for folder in _FOLDERS)  # noqa: PTH208
+        for file in {f"{folder}/{name}" for folder, each in names for name in each} - needed:
+            with suppress(OSError):
+                path = self.path / file
+                if (
+                    _OUR_FILE.fullmatch(path.name)
+                    and time.time() - path.stat().st_mtime >= GRACE_SECONDS
+                ):
+                    path.unlink()
 
-    def _sweep(self, needed: set[Path]) -> None:
-        for folder in (self._segments, self._kept):
-            for path in set(folder.iterdir()) - needed:
-                with suppress(OSError):
-                    if (
-                        _OUR_FILE.fullmatch(path.name)
-                        and time.time() - path.stat().st_mtime >= GRACE_SECONDS
-                    ):
-                        path.unlink()
+
+def _segment_file(sha256: str) -> str:
+    return f"segments/{sha256}.parquet"
+
+
+def _kept_file(sha256: str) -> str:
+    return f"files/{sha256}"
+
+
+def _files(manifest: Manifest) -> set[str]:
+    """All that a manifest needs. As Paths, a large one's would take longer than a commit."""
+    originals = (source.as_read for source in manifest.sources.values() if source.as_read)
+    tables = (name for segment in (*manifest.segments(), *originals) for name in segment.files)
+    kept = (name for source in manifest.sources.values() for name in source.files.values())
+    return {*map(_segment_file, tables), *map(_kept_file, kept)}
 
 
 def _read(path: Path) -> bytes:

@@ -1,6 +1,6 @@
 """The set union of some segments, with the views: what queries, rules, SHACL and export all see."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -34,7 +34,7 @@ class Graph:
     def stored(self, predicate: str) -> StoredRelation:
         """The pairs of a predicate that are stated or derived by a rule, without the views."""
         if predicate not in self._stored:
-            segments = self._segments_by_predicate.get(predicate, ())
+            segments = (s for s in self.segments if predicate in s.summary.predicates)
             self._stored[predicate] = StoredRelation(predicate, segments, self.dictionary)
         return self._stored[predicate]
 
@@ -47,13 +47,12 @@ class Graph:
 
     def predicates(self, about: Ids | None = None) -> list[str]:
         """Every predicate that may have facts, or facts about some nodes."""
-        names: Iterable[str] = self._segments_by_predicate
+        summaries = [segment.summary for segment in self.segments]
         if about is not None:
             namespaces = namespaces_of(self.dictionary.decode(distinct(about)))
-            summaries = (s.summary for s in self.segments if s.summary.may_hold(namespaces))
-            names = (name for summary in summaries for name in summary.predicates)
+            summaries = [summary for summary in summaries if summary.may_hold(namespaces)]
         added = (name for name, relation in self._stored.items() if relation.has_grown)
-        return sorted({*names, *added, MGSM.instanceOf})
+        return sorted({*added, MGSM.instanceOf}.union(*(s.predicates for s in summaries)))
 
     def size(self, predicate: str | None = None, class_: str | None = None) -> int:
         """Roughly how many facts are stored, without opening a segment. Zero is exact."""
@@ -114,14 +113,6 @@ class Graph:
         stored = (name for segment in holders for name in segment.predicates_of(nodes, position))
         added = (name for name, relation in self._stored.items() if relation.has_grown)
         return sorted({*stored, *added, RDF.type, MGSM.instanceOf})
-
-    @cached_property
-    def _segments_by_predicate(self) -> dict[str, list[Segment]]:
-        holders = defaultdict(list)
-        for segment in self.segments:
-            for predicate in segment.summary.predicates:
-                holders[predicate].append(segment)
-        return dict(holders)
 
     @cached_property
     def _class_sizes(self) -> Counter[str]:

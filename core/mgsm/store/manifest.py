@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -135,10 +137,10 @@ class Manifest:
 
 def dump(manifest: Manifest) -> bytes:
     # A thousand CAD files name the same few hundred terms, so each is spelled out once.
-    numbers: dict[str, int] = {}
+    numbers: dict[str, int] = defaultdict(count().__next__)
 
     def counts(by_term: Mapping[str, int]) -> list[tuple[int, int]]:
-        return [(numbers.setdefault(term, len(numbers)), n) for term, n in by_term.items()]
+        return list(zip(map(numbers.__getitem__, by_term), by_term.values(), strict=True))
 
     def summary(segment: Summary) -> dict[str, object]:
         return {
@@ -163,7 +165,7 @@ def dump(manifest: Manifest) -> bytes:
         "orders": {name: vars(order) for name, order in manifest.orders.items()},
         "terms": list(numbers),
     }
-    return json.dumps(record, separators=(",", ":")).encode()
+    return json.dumps(record, separators=(",", ":"), check_circular=False).encode()
 
 
 def load(data: bytes, path: Path) -> Manifest:
@@ -188,8 +190,8 @@ def _manifest(record: dict[str, Any]) -> Manifest:
         return Summary(
             terms_file,
             facts_file,
-            predicates={names[number]: count for number, count in entry["predicates"]},
-            classes={names[number]: count for number, count in entry["classes"]},
+            predicates={names[number]: size for number, size in entry["predicates"]},
+            classes={names[number]: size for number, size in entry["classes"]},
             namespaces=None if entry["namespaces"] is None else frozenset(entry["namespaces"]),
             has_graphs=entry["has_graphs"],
             rules=tuple(entry["rules"]),

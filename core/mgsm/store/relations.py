@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import reduce
+from itertools import filterfalse
 from typing import Protocol
 
 import numpy as np
@@ -13,6 +14,7 @@ from mgsm.store.segment import Segment, Summary, namespaces_of
 
 # Opening a segment costs about as much as finding the namespaces of this many keys.
 _KEYS_PER_SEGMENT = 2000
+_FEW_SEGMENTS = 8
 
 
 class Relation(Protocol):
@@ -31,13 +33,14 @@ class StoredRelation:
         self._predicate = predicate
         self._dictionary = dictionary
         self._unopened = list(segments)
+        self._unopened_size = self._size_of(self._unopened)
+        self._opened_namespaces: set[str] = set()
         self._runs: list[Run] = []
         self.has_grown = False
 
     def __len__(self) -> int:
         """At most this many pairs: segments may repeat one another."""
-        unopened = sum(segment.summary.predicates[self._predicate] for segment in self._unopened)
-        return unopened + sum(map(len, self._runs))
+        return self._unopened_size + sum(map(len, self._runs))
 
     def all(self) -> Run:
         self._open(lambda _: True)
@@ -88,18 +91,29 @@ class StoredRelation:
     def _open_for(self, keys: Ids) -> None:
         if not self._unopened or not len(keys):
             return
-        closed = sum(not segment.is_open for segment in self._unopened)
-        if len(keys) > _KEYS_PER_SEGMENT * closed and len(self._unopened) - closed < 8:
+        if self._is_cheaper_to_open_all(len(keys)):
             self._open(lambda _: True)
-        else:
-            namespaces = namespaces_of(self._dictionary.decode(distinct(keys)))
-            self._open(lambda summary: summary.may_hold(namespaces))
+        elif (
+            new := namespaces_of(self._dictionary.decode(distinct(keys))) - self._opened_namespaces
+        ):
+            self._open(lambda summary: summary.may_hold(new))
+            self._opened_namespaces |= new
+
+    def _is_cheaper_to_open_all(self, keys: int) -> bool:
+        if keys <= _KEYS_PER_SEGMENT * (len(self._unopened) - _FEW_SEGMENTS):
+            return False
+        closed = sum(not segment.is_open for segment in self._unopened)
+        return keys > _KEYS_PER_SEGMENT * closed and len(self._unopened) - closed < _FEW_SEGMENTS
+
+    def _size_of(self, segments: list[Segment]) -> int:
+        return sum(segment.summary.predicates[self._predicate] for segment in segments)
 
     def _open(self, wanted: Callable[[Summary], bool]) -> None:
         opened = [segment for segment in self._unopened if wanted(segment.summary)]
         runs = [s.run(self._predicate) for s in opened if self._predicate not in s.summary.pairs]
         if listed := [pair for s in opened for pair in s.summary.pairs.get(self._predicate, ())]:
             runs.append(Run.of(*(self._dictionary.ids(*end) for end in zip(*listed, strict=True))))
-        self._unopened = [segment for segment in self._unopened if not wanted(segment.summary)]
+        self._unopened = list(filterfalse(set(opened).__contains__, self._unopened))
+        self._unopened_size -= self._size_of(opened)
         for run in sorted(runs, key=len, reverse=True) if len(runs) < 4 else [Run.union(runs)]:
             self._include(run)

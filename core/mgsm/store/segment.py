@@ -145,7 +145,7 @@ class Segment:
         rows = column.to_numpy()
         ids: Ids = self._ids[rows]
         if len(missing := distinct(rows[ids == UNSET])):
-            self._ids[missing] = self.dictionary.encode(self._canonical.gather(missing))
+            self._ids[missing] = self.dictionary.encode(self.canonical(pl.Series(missing)))
             ids = self._ids[rows]
         return ids
 
@@ -162,8 +162,14 @@ class Segment:
         number = self._terms["term"].index_of(term)
         return number is not None and bool((self._facts[position] == number).any())
 
+    def uses_namespace(self, iri: str) -> bool:
+        return bool(self._terms["term"].str.starts_with(f"<{iri}").any())
+
     def canonical(self, column: pl.Series) -> pl.Series:
-        return self._canonical.gather(column)
+        terms, forms = self.spelled(column), self._terms["canonical"]
+        if forms.null_count() == len(forms) or (forms := forms.gather(column)).count() == 0:
+            return terms
+        return forms.fill_null(terms)
 
     def graphs(self) -> list[str]:
         """The names of the graphs that the source's file declared."""
@@ -178,13 +184,6 @@ class Segment:
     @cached_property
     def _facts(self) -> pl.DataFrame:
         return self._read(self.summary.facts_file).rechunk()
-
-    @cached_property
-    def _canonical(self) -> pl.Series:
-        forms = self._terms["canonical"]
-        if forms.null_count() == len(forms):
-            return self._terms["term"]
-        return forms.zip_with(forms.is_not_null(), self._terms["term"])
 
     @cached_property
     def _ids(self) -> Ids:

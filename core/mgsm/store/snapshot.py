@@ -33,8 +33,7 @@ class Shelf:
         return known
 
     def admit(self, draft: Draft) -> Segment:
-        tables = dict(zip(draft.summary.files, (draft.terms, draft.facts), strict=True))
-        segment = Segment(draft.summary, self.dictionary, tables.__getitem__, draft.ids)
+        segment = Segment(draft.summary, self.dictionary, draft.table, draft.ids)
         self._segments[draft.summary.files] = segment
         return segment
 
