@@ -22,6 +22,8 @@ from mgsm.workspace import Workspace
 RECORDS = "records/"
 """What the names of a source's files begin with, if they hold records for a ledger."""
 
+LOCK = "~$"
+"""What the name of the file begins with that Excel keeps beside an open workbook."""
 
 _PREFERENCE = 1.25
 """A little more than one column."""
@@ -65,7 +67,9 @@ def files_in(
     for parent, folders, names in os.walk(folder, onerror=_raise):
         is_knowledge_base = "manifest.json" in names and "segments" in folders
         folders[:] = [] if is_knowledge_base else sorted(n for n in folders if n[0] != ".")
-        for name in () if is_knowledge_base else sorted(n for n in names if n[0] != "."):
+        for name in (
+            () if is_knowledge_base else sorted(n for n in names if not n.startswith((".", LOCK)))
+        ):
             is_readable = any_suffix or name.lower().endswith(suffixes)
             (readable if is_readable else others).append(Path(parent, name).resolve())
     return readable, others
@@ -75,6 +79,8 @@ def reader_for(
     document: Document, kind: str | None, registry: Registry, preferred: str | None = None
 ) -> Contribution[Reader]:
     name, readers = document.path.name.lower(), registry.readers()
+    if name.endswith(".txt") and not any(".txt" in reader.item.suffixes for reader in readers):
+        name = ".tsv"  # As Excel and SAP name text with tabs. In a folder it is more likely a note.
     # A later plugin's reader takes precedence, so that a user can replace one of ours.
     candidates = [
         reader

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mgsm.commits import imports, runs
-from mgsm.commits.intake import Arrival, Request, UnknownKindError, files_in, read_file
+from mgsm.commits.intake import LOCK, Arrival, Request, UnknownKindError, files_in, read_file
 from mgsm.commits.shipping import Desk, Parcel
 from mgsm.commits.transaction import Report, Transaction
 from mgsm.errors import InputError, MgsmError, ReasoningError, StoreError
@@ -152,6 +152,9 @@ def _expand(
     """Each file with its rank: its place among the paths and, in a folder, its age."""
     files: dict[Path, tuple[int, float]] = {}
     for place, path in enumerate(paths):
+        if path.name.startswith(LOCK):
+            report.warnings.append(f"passed over {path.name}, Excel's lock on an open workbook")
+            continue
         if not path.is_dir():
             files[path.resolve()] = place, 0
             continue

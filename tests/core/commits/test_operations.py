@@ -76,7 +76,7 @@ def test_an_unchanged_file_is_not_read_again(kb, write):
         ("r.swrl", ":p(?x, ?y) ^ swrlb:abs(?y) -> :A(?x)", "wrong number of arguments"),
         ("r.swrl", ":p(?x, ?y) -> swrlb:add(?z, ?y, 1)", "is in the head"),
         ("r.swrl", ":A(?x) ^ swrlb:lessThan(?y, 1) -> :B(?x)", r"gives \?y a value"),
-        ("notes.txt", "hello", "no reader takes this suffix"),
+        ("notes.doc", "hello", "no reader takes this suffix"),
     ],
 )
 def test_a_bad_file_is_explained_and_changes_nothing(kb, write, name, text, message):
@@ -226,3 +226,11 @@ def test_imports_are_met_by_the_catalog_or_named_as_missing(kb, write):
     assert inferences(kb) == {":a a :C"}
     write("catalog-v001.xml", "<catalog")
     assert "catalog-v001.xml: not well-formed" in kb.add(top).warnings[0]
+
+
+def test_excel_s_lock_files_are_passed_over_and_its_text_files_are_tables(kb, write):
+    lock = write("in/~$aliases.xlsx", "\x05Li")
+    table = write("in/aliases.TXT", "alias\tpart\nA-1\tA\n")
+    write("in/facts.nt", "<urn:a> <urn:b> <urn:c> .")
+    assert [source.kind for source in kb.add(lock.parent).added] == ["ntriples"]
+    assert [source.kind for source in kb.add(lock, table).added] == ["aliases"]
