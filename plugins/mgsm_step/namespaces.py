@@ -38,6 +38,10 @@ class Nodes:
         return f"{self.stem}{number}>"
 
     @staticmethod
+    def stem_of(term: str) -> str:
+        return term.partition("#")[0] + "#"
+
+    @staticmethod
     def number(term: str) -> int | None:
         fragment = term.rpartition("#")[2][:-1]
         return int(fragment) if fragment.isdigit() else None

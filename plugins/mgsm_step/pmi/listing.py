@@ -7,7 +7,8 @@ from pathlib import Path
 import polars as pl
 
 from mgsm import InputError, KnowledgeBase, Source
-from mgsm_step.namespaces import Nodes
+from mgsm.namespaces import RDF
+from mgsm_step.namespaces import PMI, Nodes
 from mgsm_step.pmi.callouts import Unit, callout, shown_figures, shown_unit
 from mgsm_step.pmi.characteristics import KINDS, Characteristic, characteristics
 
@@ -44,10 +45,10 @@ def list_pmi(
     ``unit`` ``"drawing"`` gives inches where the file does.
     """
     kinds = KINDS.values() if all_kinds else ("dimension", "tolerance", "datum")
-    items = defaultdict(list)
-    for item in characteristics(kb, kinds):
-        items[item.node.partition("#")[0] + "#"].append(item)
-    stems = [(name, Nodes(source.sha256).stem) for name, source in step_sources(kb, files).items()]
+    sources = step_sources(kb, files)
+    asked = None if files is None else items_in(kb, sources.values())
+    items = by_stem(characteristics(kb, kinds, asked))
+    stems = [(name, Nodes(source.sha256).stem) for name, source in sources.items()]
     if files is None:  # Items that came as RDF, from another knowledge base, go by their IRIs.
         stems += [(stem[1:-1], stem) for stem in sorted(items.keys() - dict(stems).values())]
     rows = [{"file": file, **_row(item, unit)} for file, stem in stems for item in items[stem]]
@@ -67,6 +68,19 @@ def step_sources(kb: KnowledgeBase, files: Iterable[str | Path] | None) -> dict[
     paths = sorted({path for path in paths if sources[path].kind == "step"})
     namesakes = Counter(path.name for path in paths)
     return {p.name if namesakes[p.name] == 1 else str(p): sources[p] for p in paths}
+
+
+def items_in(kb: KnowledgeBase, sources: Iterable[Source]) -> list[str]:
+    stems = {Nodes(source.sha256).stem for source in sources}
+    every = kb.match(None, RDF.type, PMI.Item)["subject"]
+    return [node for node in every if Nodes.stem_of(node) in stems]
+
+
+def by_stem(items: Iterable[Characteristic]) -> defaultdict[str, list[Characteristic]]:
+    found = defaultdict(list)
+    for item in items:
+        found[Nodes.stem_of(item.node)].append(item)
+    return found
 
 
 def _row(item: Characteristic, unit: Unit) -> dict[str, object]:
