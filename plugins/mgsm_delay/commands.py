@@ -61,10 +61,10 @@ def _answers(command: Callable[..., mgsm_delay.Outlook]) -> Callable[..., None]:
 
 @delay.command()
 @_plot_option
-@click.option("--model", help="Use this one model, and not the backtest's choice.")
+@click.option("--model", metavar="NAME", help="One model, such as roll-out, in place of the blend.")
 @_answers
 def predict(kb: mgsm.KnowledgeBase, files: tuple[Path, ...], **options: Any) -> mgsm_delay.Outlook:
-    """Forecast every open order, the latest first, and put the forecasts into the graph.
+    """Forecast every open order, the most delayed first, and put the forecasts into the graph.
 
     Remaining times are elapsed hours from --at. The delay is the hours from the due date to the
     finish.

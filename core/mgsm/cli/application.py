@@ -3,6 +3,7 @@
 import errno
 import gc
 import signal
+import sys
 
 import click
 
@@ -20,7 +21,9 @@ class _Application(click.Group):
         return sorted({*self.commands, *self._of_plugins(ctx)})
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return self.commands.get(cmd_name) or self._of_plugins(ctx).get(cmd_name)
+        if command := self.commands.get(cmd_name) or self._of_plugins(ctx).get(cmd_name):
+            _keep_summaries_whole(command)
+        return command
 
     def invoke(self, ctx: click.Context) -> None:
         try:
@@ -43,6 +46,14 @@ class _Application(click.Group):
                 registry.register(file)
             context.meta[_COMMANDS] = {str(c.item.name): c.item for c in registry.commands()}
         return dict(context.meta[_COMMANDS])
+
+
+def _keep_summaries_whole(command: click.Command) -> None:
+    """In a list of commands, click cuts a first sentence short, but wraps a stated summary."""
+    command.short_help = command.get_short_help_str(limit=sys.maxsize)
+    if isinstance(command, click.Group):
+        for subcommand in command.commands.values():
+            _keep_summaries_whole(subcommand)
 
 
 @click.group(

@@ -99,8 +99,16 @@ def table_options(command: Callable[..., Returned]) -> Callable[..., Returned]:
         ),
         column_option,
         sheet_option,
-        click.option("--decimal-mark", type=click.Choice(["point", "comma"])),
-        click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"])),
+        click.option(
+            "--decimal-mark",
+            type=click.Choice(["point", "comma"]),
+            help="Where a table's numbers, such as 1.234, leave it open.",
+        ),
+        click.option(
+            "--date-order",
+            type=click.Choice(["dmy", "mdy", "ymd"]),
+            help="Where a table's dates, such as 03/04/2026, leave it open.",
+        ),
     )
     for option in reversed(options):
         command = option(command)

@@ -46,6 +46,12 @@ def test_the_knowledge_base_is_named_by_option_or_variable_and_has_a_default(run
     }
 
 
+@pytest.mark.parametrize("group", [[], ["delay"]])
+def test_the_help_cuts_no_commands_summary_short(group):
+    commands = CliRunner().invoke(application, [*group, "--help"]).output.split("Commands:")[1]
+    assert "..." not in commands
+
+
 def test_a_query_prints_short_names_or_a_w3c_format(run):
     assert run("query", NAMES).stdout.splitlines() == [
         "x   name",
@@ -62,6 +68,13 @@ def test_a_query_prints_short_names_or_a_w3c_format(run):
     assert run("query", "ASK { :a a :Odd }").stdout == "true\n"
     assert ":a :size -2 ." in run("query", "CONSTRUCT WHERE { ?x :size ?s }").stdout
     assert "dimensions" in run("query").stdout
+
+
+def test_text_stays_text_in_csv(run, write, tmp_path):
+    run("query", "SELECT ?name ?size { :a :name ?name ; :size ?size }", "-o", "a.csv")
+    assert (tmp_path / "a.csv").read_text() == "name,size\n'=1+1,-2\n"
+    run("add", write("b.csv", "alias,part\nB,=2+2"))
+    assert "\n'=2+2," in run("status", "--parts", "--format", "csv").stdout
 
 
 def test_text_stays_text_in_a_workbook(run):
