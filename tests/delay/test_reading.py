@@ -7,6 +7,7 @@ from polars.testing import assert_frame_equal
 
 import mgsm
 import mgsm_delay
+from mgsm_delay.reading.documents import read
 from tests.delay.shops import FLOW, at, csv, flow, operations, since_monday
 
 TWO = [("A", "Cut", 1, 2), ("A", "Weld", 3, 5)]
@@ -120,6 +121,14 @@ def test_hours_elapse_truly_across_a_change_of_offset(kb, write):
     assert mgsm_delay.load_history(kb, "2026-03-29T01:30Z").now % 24 == 2.5
 
 
+def test_an_order_s_status_may_be_german_or_a_list_of_sap_s(write):
+    orders = "Auftrag;Status\nA;erledigt\nB;FREI TRÜC\nC;REL CNF TECO\nD;REL PCNF"
+    path = write("orders.csv", orders)
+    document = mgsm.Document(path, path.read_bytes(), "")
+    read("orders", document)
+    assert document.records["orders"]["finished"].to_list() == [True, False, True, False]
+
+
 def test_orders_give_a_due_date_or_a_planned_time(kb, write):
     kb.add(
         write("log.csv", csv(FLOW, *flow(2))),
@@ -136,6 +145,8 @@ def test_orders_give_a_due_date_or_a_planned_time(kb, write):
     [
         ("Mon-Fri,06:00,14:00\nMon-Fri,14:00,22:00", 160),
         ("周一至周五,22:00,6:00", 80),
+        ("周一至周五,下午10点,次日6:00", 80),
+        ("Mo bis Fr,8 Uhr,16.00 Uhr\n04.03.2026,frei,", 72),
         ("Mon-Fri,8:00,16:00\n2026-03-04,,\n2026-03-07,8:00,12:00", 76),
         ("2026-03-04,closed,", 312),
         ("\n".join(f"2026-03-0{day},8 am,4 pm" for day in range(2, 7)), 80),

@@ -26,6 +26,15 @@ def test_each_format_gives_the_same_millimetres(tmp_path, suffix):
     assert extents(brick(tmp_path / f"a.{suffix}")) == pytest.approx([100, 50, 20])
 
 
+def test_a_text_mesh_may_have_a_byte_order_mark_or_a_comment_in_any_code_page(tmp_path):
+    box = trimesh.creation.box((100, 50, 20))
+    (tmp_path / "a.obj").write_text(box.export(file_type="obj", header=None).strip(), "utf-8-sig")
+    ply = box.export(file_type="ply").replace(b"comment", "comment 法兰".encode("gbk"))
+    (tmp_path / "a.ply").write_bytes(ply)
+    for name in "a.obj", "a.ply":
+        assert extents(tmp_path / name) == pytest.approx([100, 50, 20])
+
+
 def test_an_ascii_stl_is_read_with_windows_line_ends(tmp_path):
     text = trimesh.creation.box((100, 50, 20)).export(file_type="stl_ascii")
     (file := tmp_path / "a.stl").write_bytes(text.replace("\n", "\r\n").encode())

@@ -67,6 +67,8 @@ def query(kb: KnowledgeBase, query: str | None, format: str | None, output: Path
         return emit(result.text.strip() + b"\n", output)
     if format in ("table", "xlsx"):
         return show(_readable(result), format, output)
+    if format == "csv" and output:
+        return show(result.texts(), format, output)
     data = result.serialize(format)
     return emit(data if data.endswith(b"\n") else data + b"\n", output)
 

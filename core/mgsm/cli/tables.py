@@ -98,7 +98,9 @@ def show(table: pl.DataFrame, format: str, output: Path | None) -> None:
     elif format == "json":
         emit(as_json(table.to_dicts()), output)
     elif format == "csv":
-        emit(_flat(table).write_csv().encode(), output)
+        from mgsm.tables.formulas import as_csv
+
+        emit(as_csv(_flat(table)), output)
     else:
         emit(as_text(table, _room(output)).encode(), output)
 

@@ -8,14 +8,14 @@ import polars as pl
 from mgsm import tables, terms
 from mgsm.plugins.contributions import Document
 from mgsm.tables import PART, Role
-from mgsm.tables.reading import NO_VALUE
+from mgsm.tables.columns import NO_VALUE
 
 _ALIAS = """alias number, alias part number, also known as, aka, other number, alternative number,
     old part number, old number, old part, former number, alte teilenummer, alte nummer, 别名,
     旧零件号, 旧物料号"""
 _NEW = "canonical", "new part number", "new number", "new part", "neue teilenummer", "新零件号"
 _ROLES = (
-    Role.of("alias", _ALIAS).needed(),
+    Role.of("alias", _ALIAS, "identifier").needed(),
     replace(PART, headers=(*_NEW, *PART.headers)).needed(),
     Role("alias_scope", required=False),
     Role("scope", ("part scope",), required=False),

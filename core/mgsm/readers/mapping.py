@@ -29,7 +29,7 @@ _READ_AS: dict[str, Kind] = {
     "date": "time",
     "time": "time",
     "boolean": "text",
-    "part": "text",
+    "part": "identifier",
 }
 _TRUTH = dict.fromkeys(["true", "yes", "y", "1", "x", "ja", "wahr", "是"], True)
 _TRUTH |= dict.fromkeys(["false", "no", "n", "0", "nein", "falsch", "否"], False)
@@ -37,7 +37,7 @@ _TRUTH |= dict.fromkeys(["false", "no", "n", "0", "nein", "falsch", "否"], Fals
 _SLOT = r"\{[^{}\n]+\}"
 # A slot in a text, an IRI or a name becomes part of it. Any other is a term of its own.
 _TOKEN = re.compile(
-    rf'(?P<comment>#.*)|"(?:{_SLOT}|\\.|[^"\\\n])*"|<(?:{_SLOT}|[^<>\s])*>'
+    rf'(?P<comment>#[^\r\n]*)|"(?:{_SLOT}|\\.|[^"\\\n])*"|<(?:{_SLOT}|[^<>\s])*>'
     rf"|(?<![\w-])[\w-]*:(?:{_SLOT}|[\w.%-])*|(?P<alone>{_SLOT})"
 )
 _MARK, _ALONE = "SLOTxBEGIN{}xEND", "<urn:mgsm:slot:{}>"

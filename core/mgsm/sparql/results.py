@@ -103,6 +103,12 @@ class Result:
         """A column of only numbers, booleans or dates has that type. Others are text."""
         return pl.DataFrame([_typed(column) for column in self.terms])
 
+    def texts(self) -> pl.DataFrame:
+        """Each value as the W3C's CSV spells it."""
+        return self.terms.select(
+            lexical_forms(pl.col(name)).alias(name) for name in self.terms.columns
+        )
+
     def serialize(self, format: str) -> bytes:
         """Solutions as ``csv``, ``tsv``, ``json`` or ``xml``; triples also in an RDF syntax."""
         if format in SOLUTION_FORMATS:

@@ -4,13 +4,18 @@ from mgsm.tables.documents import likeness, numbers_in, strict_likeness, table_o
 from mgsm.tables.reading import Table, read_table
 from mgsm.tables.roles import PART, Conventions, Role
 from mgsm.tables.sheets import Sheet
+from mgsm.tables.times import MONTHS, hours_of_day
+from mgsm.tables.totals import TOTAL
 
 __all__ = [
+    "MONTHS",
     "PART",
+    "TOTAL",
     "Conventions",
     "Role",
     "Sheet",
     "Table",
+    "hours_of_day",
     "likeness",
     "numbers_in",
     "read_table",

@@ -9,27 +9,43 @@ from mgsm.errors import InputError
 from mgsm.tables.headers import Header
 from mgsm.tables.roles import Role
 from mgsm.tables.sheets import Sheet
+from mgsm.tables.totals import are_totals
 
-_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|[合总總]\s*[计計]|汇总)\s*[:\uff1a]?")
 _FIGURE = re.compile(r"[\W\d]*\d[\W\d]*")
-_MOST_SUBHEADINGS = 20
+_VALUE = re.compile(r"^[\W\dEe]*\d\W*$|\d{4}|\d:\d\d")
+_DASHES = r"^[-–—_=+ ]+$"
+_FOOTNOTE = re.compile(
+    r"(?i).*(\uff1a|: |:$)|[*※#] ?\D|\(\d+ rows? |(page|seite) \d|第 ?\d+ ?页|共 ?\d+ ?[条行页]",
+    re.S,
+)
+_PROSE = re.compile(r"\S+ \S+ \S|[^ -~]{8}|^-+$")
+_MOST_SUBHEADINGS = _MOST_FOOTERS = 20
 
 
-def data_rows(header: Header, roles: Sequence[Role], notes: list[str]) -> Sheet:
-    """``roles`` are those that the header has."""
+def data_rows(header: Header, roles: Sequence[Role], notes: list[str]) -> tuple[Sheet, Sheet]:
+    """The rows of data, and those of totals and footers. ``roles`` are those in the header."""
     positions = [header.positions[role.name][0] for role in roles]
     rows = header.sheet.where(pl.col("line") > header.line)
-    _check_widths(len(header.texts), rows)
     cells = pl.DataFrame({str(position): rows.column(position) for position in positions})
     index = pl.int_range(pl.len())
-    ends = [end for end in {0, len(rows) - 1} if len(rows) and _is_total(rows.row(end))]
+    kinds = list(zip(positions, (role.kind for role in roles), strict=True))
+    worded = [position for position, kind in kinds if kind not in ("number", "integer")]
+    is_total = are_totals(rows, positions[0], worded, [p for p, kind in kinds if kind == "time"])
+    is_footer = index >= len(rows) - _footers(rows, is_total)
+    _check_widths(len(header.texts), rows.where(~is_footer))
     skipped = cells.select(
-        (index < _subheadings(cells, roles)).alias("part of the header"),
+        (index < _subheadings(cells, roles, header.texts[positions[0]])).alias(
+            "part of the header"
+        ),
         pl.all_horizontal(pl.col(str(p)).eq_missing(header.texts[p]) for p in positions).alias(
             "the header again"
         ),
-        index.is_in(ends).alias("a total"),
-        pl.all_horizontal(pl.all().is_null()).alias("a remark"),
+        is_total.alias("a total"),
+        is_footer.alias("a footer"),
+        pl.all_horizontal(
+            (pl.col(str(p)).str.contains(_DASHES) | rows.are_merged(p)).fill_null(True)
+            for p in positions
+        ).alias("a remark"),
     )
     kept = pl.repeat(True, len(rows), eager=True)
     for reason in skipped:
@@ -37,7 +53,7 @@ def data_rows(header: Header, roles: Sequence[Role], notes: list[str]) -> Sheet:
             more = f" and {len(lines) - 1:,} more" if len(lines) > 1 else ""
             notes.append(f"skipped line {lines[0]}{more} as {reason.name}")
             kept &= ~reason
-    return rows.where(kept)
+    return rows.where(kept), rows.where(is_total | skipped["a footer"])
 
 
 def _check_widths(width: int, rows: Sheet) -> None:
@@ -50,21 +66,30 @@ def _check_widths(width: int, rows: Sheet) -> None:
         )
 
 
-def _subheadings(cells: pl.DataFrame, roles: Sequence[Role]) -> int:
+def _subheadings(cells: pl.DataFrame, roles: Sequence[Role], first_header: str) -> int:
     """Units and the like: leading rows without the first role, with words where figures belong."""
     count = 0
     for number, row in enumerate(cells.head(_MOST_SUBHEADINGS).iter_rows(), 1):
-        if row[0]:
+        if row[0] and row[0] != first_header and not re.match(_DASHES, row[0]):
             break
-        typed = (cell for cell, role in zip(row, roles, strict=True) if role.kind != "text")
-        count = count if all(map(_is_figure_or_empty, typed)) else number
+        typed = (cell for cell, role in zip(row, roles, strict=True) if not role.is_text)
+        count = count if all(not cell or _VALUE.search(cell) for cell in typed) else number
     return count
 
 
-def _is_figure_or_empty(text: str | None) -> bool:
-    return not text or _FIGURE.fullmatch(re.sub(r"(?<=\d)[TZEe]", "", text)) is not None
+def _footers(rows: Sheet, is_total: pl.Series) -> int:
+    """How many of the last rows are signatures, sources and page numbers.
 
-
-def _is_total(texts: Sequence[str]) -> bool:
-    words = [text for text in texts if not _is_figure_or_empty(text)]
-    return len(words) == 1 and _TOTAL.fullmatch(words[0]) is not None
+    They have fewer cells than the first row, and no figures. A sentence alone is one only after a
+    blank row or a total, since it might be a part's name.
+    """
+    count, usual = 0, list(filter(None, rows.row(0))) if len(rows) else []
+    for index in range(len(rows) - 1, max(len(rows) - _MOST_FOOTERS, 0), -1):
+        first, *others = filter(None, rows.row(index))
+        is_bare = first.endswith((":", "\uff1a")) or not any(map(_FIGURE.fullmatch, others))
+        is_note = is_bare and _FOOTNOTE.match(first) and not _FOOTNOTE.match(usual[0])
+        if len(others) + 1 >= len(usual) or not (is_note or (not others and _PROSE.search(first))):
+            break
+        if is_note or is_total[index - 1] or rows.lines[index] > rows.lines[index - 1] + 1:
+            count = len(rows) - index
+    return count

@@ -1,11 +1,24 @@
 """A column of cells, and the choice among the ways to read it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import polars as pl
 
 from mgsm.errors import InputError
+
+NO_VALUE = [
+    *("-", "--", "–", "—", "——", "/", "n/a", "n.a.", "#n/a", "na", "nan", "null", "none", "tbd"),
+    *("#nv", "k.a.", "k. a.", "无", "暂无", "待定", "(blank)", "(leer)", "(空白)"),
+]
+
+
+class Clue(NamedTuple):
+    """A convention, with the reason for it where a column alone does not tell."""
+
+    convention: str
+    reason: str = ""
 
 
 @dataclass(frozen=True)
@@ -18,8 +31,8 @@ class Column:
     headers: pl.Series | None = None
     """Each cell's, where several columns are read as one."""
 
-    def note(self, assumption: str) -> None:
-        self.notes.append(f"column {self.header!r}: {assumption}")
+    def note(self, assumption: str, reason: str = "") -> None:
+        self.notes.append(f"column {self.header!r}: {assumption}{reason and ', '}{reason}")
 
     def refuse(self, faulty: pl.Series, problem: str, remedy: str) -> None:
         """Stop at the first faulty cell, if there is one."""
@@ -33,11 +46,18 @@ class Column:
             )
 
     def settle(
-        self, readings: Mapping[str, pl.Series], option: str, *, kind: str, example: str
-    ) -> str:
+        self,
+        readings: Mapping[str, pl.Series],
+        option: str,
+        clue: Callable[[], Clue | None],
+        *,
+        kind: str,
+        example: str,
+    ) -> Clue:
         """The convention under which every cell can be read, and to only one effect.
 
         ``readings`` has the column's values under each convention, null where it fails.
+        Among several that fit, the ``clue`` chooses.
         """
         failures = {
             name: values.is_null() & self.texts.is_not_null() for name, values in readings.items()
@@ -56,10 +76,20 @@ class Column:
         rivals = [name for name, failed in failures.items() if not failed.any()]
         for rival in rivals:
             if (differs := readings[rival] != readings[best]).any():
+                if (found := clue()) and found.convention in rivals:
+                    return found
                 first = differs.arg_true()[0]
                 self.refuse(
                     differs,
                     f"may be {readings[best][first]} or {readings[rival][first]}",
                     f"Say which with {' or '.join(f'{option} {name}' for name in rivals)}.",
                 )
-        return best
+        return Clue(best)
+
+
+def plain(column: Column) -> Column:
+    """Full-width digits become plain ones, and words for "no value" become empty cells."""
+    texts = column.texts.str.normalize("NFKC")
+    if (unknown := texts.str.to_lowercase().is_in(NO_VALUE).fill_null(False)).any():
+        column.note(f"{texts.filter(unknown)[0]!r} is an empty cell")
+    return replace(column, texts=texts.set(unknown, None))

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from mgsm.plugins.contributions import COLUMN_OPTION, Document
 from mgsm.tables import headers
-from mgsm.tables.columns import Column
-from mgsm.tables.reading import Table, plain, table_in, typed_numbers
+from mgsm.tables.columns import Column, plain
+from mgsm.tables.reading import Table, table_in, typed_numbers
 from mgsm.tables.roles import Conventions, Role
 from mgsm.tables.sheets import Sheet
 from mgsm.tables.times import read_times
@@ -33,26 +33,30 @@ def table_of(
 
 
 def numbers_in(
-    document: Document, rows: Sheet, headers: Mapping[int, str], ignoring: str | None = None
+    document: Document, table: Table, headers: Mapping[int, str], ignoring: str | None = None
 ) -> NDArray[np.float64]:
-    """Columns that share their conventions, by their positions. NaN stands for an empty cell.
+    """Further columns that share their conventions, by position. NaN stands for an empty cell.
 
     ``ignoring`` is a pattern for what may stand beside a number, such as a unit.
     """
+    rows = table.body
     by_row = np.arange(len(rows) * len(headers)).reshape(len(headers), -1).T.ravel()
     texts, stored = (pl.concat(map(read, headers))[by_row] for read in (rows.column, rows.numbers))
     texts = texts.str.replace(ignoring, "") if ignoring else texts
     names = pl.Series(list(headers.values()))
     lines = rows.lines[by_row % max(len(rows), 1)]
     column = Column(names[0], lines, texts, document.notes, names[by_row // max(len(rows), 1)])
-    numbers = typed_numbers(plain(column), stored, _conventions(document))
+    numbers = typed_numbers(plain(column), stored, _conventions(document), table.surroundings)
     return numbers.to_numpy().reshape(len(rows), len(headers))
 
 
-def times_in(document: Document, header: str, texts: pl.Series, lines: pl.Series) -> pl.Series:
+def times_in(
+    document: Document, table: Table, header: str, texts: pl.Series, lines: pl.Series
+) -> pl.Series:
     """Cells that were read as text, and have turned out to be times."""
     column = plain(Column(header, lines, texts, document.notes))
-    return read_times(column, _conventions(document).date_order)[0]
+    order = _conventions(document).date_order
+    return read_times(column, order, table.surroundings.date_order, table.body.separator)[0]
 
 
 def likeness(

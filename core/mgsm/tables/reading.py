@@ -10,17 +10,18 @@ import polars as pl
 
 from mgsm.errors import InputError
 from mgsm.tables.body import data_rows
-from mgsm.tables.columns import Column
+from mgsm.tables.clues import Surroundings
+from mgsm.tables.columns import Column, plain
 from mgsm.tables.headers import Header, find_headers, lacking
+from mgsm.tables.identifiers import read_identifiers
 from mgsm.tables.numbers import read_numbers, whole
-from mgsm.tables.roles import Conventions, Role
+from mgsm.tables.roles import Conventions, Kind, Role
 from mgsm.tables.sheets import MAX_BYTES, Sheet, read_sheets
-from mgsm.tables.times import read_times
+from mgsm.tables.times import hours_of_day, read_times
 
 _TIME_HEADER = re.compile(r"(?i)time|zeit|[时時][间間刻]")
 _LONGEST_SILENCE = 730
 """In days."""
-NO_VALUE = ["-", "--", "–", "—", "/", "n/a", "#n/a", "na", "nan", "null", "none", "无"]
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,14 @@ class Table:
     offsets: Mapping[str, pl.Series]
     """For each role whose times are in UTC, the offsets that they were written with."""
     header: Header
+    surroundings: Surroundings
+    asides: pl.Series
+    """The lines of its totals and footers."""
+
+    @property
+    def body(self) -> Sheet:
+        """All the cells of its rows, whether or not they have a role."""
+        return self.surroundings.body
 
     @property
     def headers(self) -> dict[str, str]:
@@ -110,33 +119,40 @@ def table_in(
                 line=header.line,
                 remedy=f"Rename all but one, or choose with --column {name}=HEADER.",
             )
-    body = data_rows(header, [role for role in roles if role.name in header.positions], notes)
-    values: dict[str, pl.Series] = {}
+    present = [role for role in roles if role.name in header.positions]
+    body, asides = data_rows(header, present, notes)
+
+    def positions_of(*kinds: Kind) -> list[int]:
+        return [header.positions[role.name][0] for role in present if role.kind in kinds]
+
+    around = Surroundings(
+        body, header.texts, positions_of("number", "integer"), positions_of("time")
+    )
+    values = {role.name: pl.Series(dtype=role.dtype).clear(len(body)) for role in roles}
     offsets: dict[str, pl.Series] = {}
-    for role in roles:
-        if role.name not in header.positions:
-            values[role.name] = pl.Series(dtype=role.dtype).clear(len(body))
-            continue
+    for role in present:
         [position] = header.positions[role.name]
         column = Column(header.texts[position], body.lines, body.column(position), notes)
+        for line in body.lines.filter(body.are_merged(position)).head(1):
+            column.note(f"a merged cell counts in each of its rows, as on line {line}")
         if role.kind == "text":
             values[role.name] = column.texts
+        elif role.kind == "identifier":
+            values[role.name] = read_identifiers(column)
         elif role.kind == "time":
             column = _whole_moments(plain(column), position, header, body)
-            values[role.name], offset = read_times(column, conventions.date_order)
+            values[role.name], offset = read_times(
+                column, conventions.date_order, around.date_order, body.separator
+            )
             offsets |= {} if offset is None else {role.name: offset}
         else:
-            numbers = typed_numbers(plain(column), body.numbers(position), conventions)
-            values[role.name] = whole(column, numbers) if role.kind == "integer" else numbers
-    return Table(pl.DataFrame({**values, "line": body.lines}), tuple(notes), offsets, header)
-
-
-def plain(column: Column) -> Column:
-    """Full-width digits become plain ones, and words for "no value" become empty cells."""
-    texts = column.texts.str.normalize("NFKC")
-    if (unknown := texts.str.to_lowercase().is_in(NO_VALUE).fill_null(False)).any():
-        column.note(f"{texts.filter(unknown)[0]!r} is an empty cell")
-    return replace(column, texts=texts.set(unknown, None))
+            are_whole = role.kind == "integer"
+            numbers = typed_numbers(
+                plain(column), body.numbers(position), conventions, around, are_whole=are_whole
+            )
+            values[role.name] = whole(column, numbers) if are_whole else numbers
+    rows = pl.DataFrame({**values, "line": body.lines})
+    return Table(rows, tuple(notes), offsets, header, around, asides.lines)
 
 
 def _whole_moments(column: Column, position: int, header: Header, body: Sheet) -> Column:
@@ -153,14 +169,27 @@ def _whole_moments(column: Column, position: int, header: Header, body: Sheet) -
     if not is_split or dates.str.contains(":").any() or _are_times_of_day(dates):
         return column
     column.note(f"read together with {header.texts[other]!r}")
-    return replace(column, texts=dates + (" " + times).fill_null(""))
+    return replace(column, texts=dates + (" " + times.str.normalize("NFKC")).fill_null(""))
 
 
 def _are_times_of_day(texts: pl.Series) -> bool:
-    return texts.count() > 0 and texts.str.contains(r"(?i)^\d\d?:\d\d[\d:.,]* ?([AP]M)?$").all()
+    written = texts.drop_nulls()
+    if written.is_empty() or hours_of_day(written.head(1)).has_nulls():
+        return False
+    return not hours_of_day(written.unique()).has_nulls()
 
 
-def typed_numbers(column: Column, stored: pl.Series, conventions: Conventions) -> pl.Series:
+def typed_numbers(
+    column: Column,
+    stored: pl.Series,
+    conventions: Conventions,
+    around: Surroundings,
+    *,
+    are_whole: bool = False,
+) -> pl.Series:
     """A workbook's own numbers have no decimal mark to be in doubt about."""
     written = replace(column, texts=column.texts.set(stored.is_not_null(), None))
-    return stored.zip_with(stored.is_not_null(), read_numbers(written, conventions.decimal_mark))
+    numbers = read_numbers(
+        written, conventions.decimal_mark, around.decimal_mark, are_whole=are_whole
+    )
+    return stored.zip_with(stored.is_not_null(), numbers)

@@ -5,9 +5,9 @@ from typing import Literal
 
 import polars as pl
 
-Kind = Literal["text", "number", "integer", "time"]
+Kind = Literal["text", "identifier", "number", "integer", "time"]
 
-_DTYPES = {"text": pl.String(), "number": pl.Float64(), "integer": pl.Int64()}
+_DTYPES = {"time": pl.Datetime("us"), "number": pl.Float64(), "integer": pl.Int64()}
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,12 @@ class Role:
         return replace(self, required=True)
 
     @property
+    def is_text(self) -> bool:
+        return self.kind not in _DTYPES
+
+    @property
     def dtype(self) -> pl.DataType:
-        return _DTYPES.get(self.kind, pl.Datetime("us"))
+        return _DTYPES.get(self.kind, pl.String())
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,9 @@ PART = Role.of(
     item ref no, item, material number, material no, material, sku, sku nr, sku id, product id,
     product code, product, product type, article, part desc, part description, part name, case:part,
     零件号, 零件號, 零件, 零件类型, 配件号, 配件, 备件号, 备件, 物料号, 物料编码, 物料, 产品,
-    产品类型, 图号, teilenummer, teil, artikelnummer, artikel, materialnummer""",
+    产品类型, 图号, 料号, 料號, 物料代码, 物料编号, 零件编号, 零件编码, 存货编码, 产品编码, 品号,
+    teilenummer, teile nr, sachnummer, sach nr, artikelnummer, artikel nr, art nr, materialnummer,
+    material nr, teil, artikel""",
+    "identifier",
 )
 """Where the plugins meet, so they all know it by the same headers."""

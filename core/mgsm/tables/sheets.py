@@ -2,9 +2,11 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -12,13 +14,18 @@ from numpy.typing import ArrayLike
 
 from mgsm.errors import InputError
 from mgsm.files import decode
+from mgsm.tables.formulas import as_written
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
 
 MAX_BYTES = 500_000_000
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_MARKUP = re.compile(r"(?is)\s*(<[^>]*>\s*){0,5}<(html|table|workbook)\b|MIME-Version:")
 _SEPARATORS = [",", ";", "\t", "|"]
 _SAMPLE_LINES = 200
-_PADDING = " \t\r\n\u200b\ufeff\u3000"
+_PADDING = " \t\r\n\u200b\ufeff\u3000\x1a"
 _ROWS_AT_ONCE = 20_000
 _PLACES = {"line": pl.Int64, "start": pl.Int64, "width": pl.Int64, "filled": pl.Int64}
 
@@ -39,6 +46,9 @@ class Sheet:
     """Null where a cell is empty."""
     stored: pl.Series | None = None
     """For a workbook, the cells that it stores as numbers."""
+    merged: Mapping[int, Sequence[int]] = field(default_factory=dict)
+    """By the position of a column, the lines on which a merged cell from above goes on."""
+    separator: str | None = None
 
     @classmethod
     def of(cls, rows: Iterable[Row], name: str | None = None) -> "Sheet":
@@ -53,7 +63,8 @@ class Sheet:
                 numbers = [value if type(value) in (int, float) else None for value in values]
                 stored.append(pl.Series(numbers, dtype=pl.Float64))
                 values = list(map(_spelled, values))
-            texts = _cleaned(pl.Series(values, dtype=pl.String))
+            texts = pl.Series(values, dtype=pl.String)
+            texts = _cleaned(texts if name else as_written(texts))
             widths = np.fromiter(map(len, contents), np.int64)
             places.vstack(_places(lines, widths, texts, len(cells)), in_place=True)
             cells.append(texts)
@@ -83,6 +94,15 @@ class Sheet:
             return pl.Series(dtype=pl.Float64).clear(len(self))
         return self.stored.gather(self._indexes(position))
 
+    def are_merged(self, position: int) -> pl.Series:
+        return self.lines.is_in(self.merged.get(position, []))
+
+    def lines_with(self, pattern: str) -> pl.Series:
+        """Those of the rows with a cell that matches."""
+        cell = pl.int_ranges("start", pl.col("start") + pl.col("filled"))
+        cells = self.places.select("line", cell=cell).explode("cell")
+        return cells["line"].filter(self.cells.gather(cells["cell"]).str.contains(pattern))
+
     def where(self, kept: pl.Expr | pl.Series) -> "Sheet":
         return replace(self, places=self.places.filter(kept))
 
@@ -100,13 +120,21 @@ def read_sheets(content: bytes, wanted: str | None) -> list[Sheet]:
         )
     if content.startswith(_WORKBOOK_SIGNATURES):
         return _workbook(content, wanted)
-    return [Sheet.of(_records(decode(content)))]
+    if _MARKUP.match(text := decode(content)):
+        raise InputError(
+            "it is a web page or XML, which some systems export under the name of a workbook",
+            remedy="Open it in Excel, and save it as .xlsx or CSV.",
+        )
+    utf8 = text.replace("\0", "").encode(errors="replace")
+    del text
+    separator = _separator(utf8)
+    return [replace(Sheet.of(_records(utf8, separator)), separator=separator)]
 
 
 def _spelled(cell: object) -> str:
     if isinstance(cell, float):
         # A workbook stores part 123 as 123.0, and shows 15 digits.
-        return str(int(cell)) if cell.is_integer() else f"{cell:.15g}"
+        return f"{cell:.15g}"
     return str(cell)
 
 
@@ -125,19 +153,22 @@ def _places(lines: ArrayLike, widths: np.ndarray, texts: pl.Series, first: int) 
     return places.filter(pl.col("filled") > 0)
 
 
-def _records(text: str) -> Iterator[Row]:
+def _lines(utf8: bytes) -> Iterator[str]:
+    # Bytes, since a StringIO would take four of them for each character.
+    return io.TextIOWrapper(io.BytesIO(utf8), "utf-8")
+
+
+def _separator(utf8: bytes) -> str:
+    """No more of the dialect is taken: apostrophes and backslashes in a plant's tables are text."""
     import clevercsv
 
-    def lines() -> Iterator[str]:
-        # Bytes, since a StringIO would take four of them for each character.
-        return io.TextIOWrapper(io.BytesIO(utf8), "utf-8")
-
-    utf8 = text.replace("\0", "").encode(errors="replace")
-    sample = "".join(islice(lines(), _SAMPLE_LINES))
+    sample = "".join(islice(_lines(utf8), _SAMPLE_LINES))
     dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS)
-    # Only the separator is taken: apostrophes and backslashes in a plant's tables are text.
-    separator = (dialect and dialect.delimiter) or ","
-    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
+    return (dialect and dialect.delimiter) or ","
+
+
+def _records(utf8: bytes, separator: str) -> Iterator[Row]:
+    reader = csv.reader(_lines(utf8), delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
@@ -167,15 +198,33 @@ def _workbook(content: bytes, wanted: str | None) -> list[Sheet]:
             for sheet in book.sheets_metadata
             if (sheet.typ, sheet.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
         ]
-        grids = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
-            for name in ([wanted] if wanted else visible)
-        }
+        return [_sheet(book, name) for name in ([wanted] if wanted else visible)]
     except CalamineError as error:
         raise InputError(
             f"it cannot be read as a workbook: {error}",
             remedy="Save it again as .xlsx or CSV, without a password.",
         ) from None
-    return [Sheet.of(enumerate(grid, 1), name) for name, grid in grids.items()]
+
+
+def _sheet(book: "CalamineWorkbook", name: str) -> Sheet:
+    """A cell that is merged downwards holds for each of those rows that has anything else."""
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        ranges = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        sheet, ranges = book.get_sheet_by_name(name, load_merged_cells=False), []
+    grid = sheet.to_python(skip_empty_area=False)
+    copies: dict[tuple[int, int], int] = {}
+    for (top, position), (bottom, _) in ranges:
+        for row in range(top + 1, min(bottom + 1, len(grid))):
+            if (row, position) in copies or position >= len(grid[row]):
+                break
+            if any(cell != "" for cell in grid[row]):
+                copies[row, position] = top
+    merged: dict[int, list[int]] = {}
+    for (row, position), top in copies.items():
+        grid[row][position] = grid[top][position]
+        merged.setdefault(position, []).append(row + 1)
+    return replace(Sheet.of(enumerate(grid, 1), name), merged=merged)

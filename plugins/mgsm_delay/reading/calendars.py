@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from mgsm import Document, InputError
-from mgsm.tables import Role, Sheet, table_of, times_in
+from mgsm.tables import Role, Sheet, Table, hours_of_day, table_of, times_in
 
 _WEEKDAYS = (
     "mo|mon|monday|montag|一|1",
@@ -19,7 +19,10 @@ _WEEKDAYS = (
     "su|sun|sunday|so|sonntag|日|天|7",
 )
 _GROUPS = {"daily": "1-7", "weekdays": "1-5", "weekend": "6-7", "每天": "1-7", "工作日": "1-5"}
-_TIME = re.compile(r"(?i)(?:\d{4}-\d\d-\d\d )?(\d\d?)(?:[:.](\d\d))?(?::\d\d)? ?([ap]m)?")
+_GROUPS |= {"täglich": "1-7", "wochenende": "6-7", "周末": "6-7"}
+# A workbook holds 24:00 and 30:00 as durations, and may put a date before any time.
+_NEXT_DAY = r"^1 day, |^次日\s*"
+_DATE_BEFORE = r"^\d{4}-\d\d-\d\d "
 _SHIFTS = {"weekday": pl.Int64, "date": pl.Date, "start": pl.Float64, "end": pl.Float64}
 
 
@@ -28,10 +31,11 @@ def read_calendar(document: Document, roles: Sequence[Role], sheets: Sequence[Sh
     table = table_of(document, roles, sheets)
     table.refuse(pl.col("day").is_null(), "the day is missing", "Write it on every row.")
     dated = table.rows.filter(pl.col("day").str.contains(r"\d\d"))
-    times = times_in(document, table.headers["day"], dated["day"], dated["line"])
+    times = times_in(document, table, table.headers["day"], dated["day"], dated["line"])
     dates = dict(zip(dated["line"], times, strict=True))
     shifts: list[tuple[object, ...]] = []
-    for day, start, end, line in table.rows.iter_rows():
+    rows = table.rows.with_columns(_hours(table, "start"), _hours(table, "end"))
+    for day, start, end, line in rows.iter_rows():
         try:
             hours = _span(start, end)
             if line in dates:
@@ -51,12 +55,13 @@ def read_calendar(document: Document, roles: Sequence[Role], sheets: Sequence[Sh
 
 def _weekdays(text: str) -> list[int]:
     """From ``Mon-Fri, Sun`` and the like, counting from Monday as 0."""
-    plain = re.sub(r"[周週]|星期|\.", "", unicodedata.normalize("NFKC", text).lower())
+    plain = unicodedata.normalize("NFKC", text).lower()
+    plain = _GROUPS.get(plain) or re.sub(r"[周週]|星期|\.", "", plain)
     weekdays = []
-    for days in re.split(r"\s*[,;/、]\s*", _GROUPS.get(plain, plain)):
+    for days in re.split(r"\s*[,;/、]\s*", plain):
         ends = [
             next((n for n, names in enumerate(_WEEKDAYS) if re.fullmatch(names, name)), -1)
-            for name in re.split(r"\s*(?:[-–~至到]|\bto\b)\s*", days)
+            for name in re.split(r"\s*(?:[-–~至到]|\bto\b|\bbis\b)\s*", days)
         ]
         if -1 in ends or len(ends) > 2:
             raise InputError(f"{text!r} is not a day", remedy="Write Mon, Mon-Fri or a date.")
@@ -64,20 +69,22 @@ def _weekdays(text: str) -> list[int]:
     return weekdays
 
 
-def _span(start: str | None, end: str | None) -> tuple[float, float] | tuple[None, None]:
-    if not any(re.search(r"\d", text or "") for text in (start, end)):
+def _hours(table: Table, role: str) -> pl.Series:
+    """Null where a cell has no digit, as on a day off."""
+    texts = table.rows[role].str.normalize("NFKC")
+    clocks = texts.str.replace(f"{_NEXT_DAY}|{_DATE_BEFORE}", "").str.replace(r"^\d\d?$", "${0}:00")
+    hours = hours_of_day(clocks) + 24 * texts.str.contains(_NEXT_DAY).cast(pl.Int64)
+    has_digits = pl.any_horizontal(pl.col("start", "end").str.contains(r"\d"))
+    table.refuse(has_digits & texts.is_null(), f"the {role} is missing", "Fill it in.")
+    problem = f"{{{role}!r}} is not a time of day"
+    table.refuse(has_digits & hours.is_null(), problem, "Write it like 06:30.")
+    return hours.alias(role)
+
+
+def _span(start: float | None, end: float | None) -> tuple[float, float] | tuple[None, None]:
+    if start is None or end is None:
         return None, None
-    first, last = _hour(start or ""), _hour(end or "")
-    if first == last == 0:
+    if start == end == 0:
         problem = "00:00 to 00:00 may be the whole day or none of it"
         raise InputError(problem, remedy="Write 00:00 to 24:00, or leave both empty.")
-    return first, last if last > first else last + 24
-
-
-def _hour(text: str) -> float:
-    # A workbook holds 24:00 as a duration.
-    match = _TIME.fullmatch(text.replace("1 day, 0:", "24:"))
-    if not match or int(match[1]) > 24 or int(match[2] or 0) > 59:
-        raise InputError(f"{text!r} is not a time of day", remedy="Write it like 06:30.")
-    hour = int(match[1]) % 12 + 12 * (match[3].lower() == "pm") if match[3] else int(match[1])
-    return hour + int(match[2] or 0) / 60
+    return start, end if end > start else end + 24

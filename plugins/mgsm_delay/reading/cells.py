@@ -25,10 +25,9 @@ def deadline(table: Table, document: Document) -> pl.Series:
     due = table.rows["due"]
     if not due.count() or "due" in table.offsets:
         return due
-    sheet = table.header.sheet.where(pl.col("line").is_in(table.rows["line"].implode()))
     is_day = due == due.dt.truncate("1d")
     if not is_day.all():
-        is_day &= ~sheet.column(table.header.positions["due"][0]).str.contains(":")
+        is_day &= ~table.body.column(table.header.positions["due"][0]).str.contains(":")
     if is_day.any():
         document.notes.append(f"column {table.headers['due']!r}: a day counts until its end")
     return due.dt.offset_by("1d").zip_with(is_day.fill_null(False), due)
@@ -53,7 +52,8 @@ def closing_times(table: Table, document: Document) -> pl.Series | None:
     """The column ``finished``, if it holds dates."""
     if not table.rows["finished"].str.contains(r"\d\D*\d\D*\d").any():
         return None
-    return times_in(document, table.headers["finished"], table.rows["finished"], table.rows["line"])
+    texts, lines = table.rows.select("finished", "line")
+    return times_in(document, table, table.headers["finished"], texts, lines)
 
 
 def in_hours(table: Table, role: str) -> pl.Expr:

@@ -7,8 +7,9 @@ _ORDER = Role.of(
     """order id, order no, order nr, order number, work order, work order id, work order no,
     work order number, wo, production order, shop order, case id, case:concept:name, case, job,
     job id, job no, job number, task id, 订单, 订单号, 訂單號, 订单编号, 工单, 工单号, 工單號,
-    生产订单, 生产任务, 任务, 任务号, auftrag, auftragsnummer, fertigungsauftrag, lot, batch,
-    task""",
+    生产订单, 生产任务, 任务, 任务号, auftrag, auftragsnummer, fertigungsauftrag, auftrags nr,
+    auftrag nr, 工单编号, 生产订单号, lot, batch, task""",
+    "identifier",
 )
 _ACTIVITY = Role.of(
     "activity",
@@ -24,7 +25,8 @@ _STATION = Role.of(
 _START = Role.of(
     "start",
     """start timestamp, start datetime, start time, actual start, started, started at,
-    start date, time:start, begin, 开始时间, 開始時間, 开工时间, 开始, beginn, startzeit""",
+    start date, time:start, begin, 开始时间, 開始時間, 开工时间, 开始, beginn, startzeit,
+    iststart, istbeginn, startdatum, 实际开始时间, 开始日期""",
     "time",
 )
 _END = Role.of(
@@ -32,7 +34,8 @@ _END = Role.of(
     """end timestamp, complete timestamp, completion timestamp, end datetime, end time, complete,
     complete time, completion time, completed at, finish time, actual end, actual finish, ended,
     ended at, end date, finish, completed, time:complete, 结束时间, 結束時間, 完工时间, 完成时间,
-    结束, ende, endzeit, time:timestamp, timestamp, read time, read at, event time, datetime,
+    结束, ende, endzeit, istende, enddatum, 实际结束时间, 实际完成时间, 结束日期,
+    time:timestamp, timestamp, read time, read at, event time, datetime,
     时间, 時間, 时间戳, 读取时间, 报工时间, zeitstempel, time, date""",
     "time",
 )
@@ -45,12 +48,13 @@ _PIECE = Role.of(
     "piece",
     """piece id, tag, tag id, rfid, rfid tag, epc, serial, serial no, serial number, workpiece,
     标签, 标签号, 在制品, 在制品编号, 序列号""",
+    "identifier",
 )
 _DUE = Role.of(
     "due",
     """due date, due time, due at, deadline, delivery date, promised date, required date,
     planned finish, planned end, case:due, 交期, 交货期, 交货日期, 交付日期, 计划完工时间,
-    liefertermin,
+    计划完工日期, 计划完成日期, liefertermin, lieferdatum, eckende,
     eckendtermin, endtermin, fälligkeit, termin""",
     "time",
 )
@@ -94,14 +98,15 @@ ORDERS = (
     _DUE,
     Role.of(
         "planned",
-        """planned time, planned hours, planned days, planned duration, 计划工时, 计划时长,
+        """planned time, planned hours, planned days, planned duration, planzeit,
+        计划工时, 计划时长,
         计划总时长, 计划周期""",
         "number",
     ),
     Role.of(
         "released",
         """release, release date, released at, planned start, order date, 下达时间, 下达日期,
-        投产时间""",
+        投产时间, freigabe, freigabedatum, eckstart, eckstarttermin""",
         "time",
     ),
     Role.of(
@@ -113,7 +118,8 @@ ROUTINGS = (
     PART.needed(),
     Role.of(
         "step",
-        "sequence, seq, step no, op no, operation no, operation number, 工序号, 序号",
+        """sequence, seq, step no, op no, operation no, operation number, vorgangsnummer,
+        vorgang nr, 工序号, 序号""",
         "number",
     ),
     _ACTIVITY,
@@ -121,7 +127,8 @@ ROUTINGS = (
     Role.of(
         "hours",
         """hours per piece, run hours, minutes, minutes per piece, time per piece, run time,
-        cycle time, processing time, standard time, 单件工时, 标准工时, 加工时间, 工时""",
+        cycle time, processing time, standard time, 单件工时, 标准工时, 加工时间, 工时,
+        stückzeit, bearbeitungszeit""",
         "number",
     ),
     Role.of(

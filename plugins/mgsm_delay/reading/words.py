@@ -21,9 +21,16 @@ _KINDS = {
 _REPORT_LETTERS = {"s": "setup", "b": "breakdown"}
 _STATUSES = {
     True: """finished yes y true 1 x closed complete completed done shipped delivered teco cancelled
-        canceled cnf dlv clsd ja 是 完工 已完工 完成 已完成 关闭 已关闭""",
+        canceled cnf dlv clsd ja 是 完工 已完工 完成 已完成 关闭 已关闭 已结案
+        结案 wahr fertig abgeschlossen erledigt beendet geliefert storniert tabg abgs glft rück""",
     False: """open no n false 0 released rel created planned new started running active inprogress
-        inprocess crtd pcnf wip hold onhold nein 否 未完工 未完成 进行中 生产中 已下达""",
+        inprocess crtd pcnf wip hold onhold nein 否 未完工 未完成 进行中 生产中 已下达 未开工 未开始
+        待生产 falsch offen inarbeit freigegeben eröffnet geplant frei erof eröf trüc""",
+}
+# SAP lists all of an order's statuses in one cell, such as "REL PCNF PRT".
+_SAP_STATUSES = {
+    True: r"\b(TECO|CLSD|DLV|CNF|TABG|ABGS|GLFT|RÜCK)\b",
+    False: r"\b(CRTD|REL|ERÖF|EROF|FREI)\b",
 }
 _BOOKENDS = r"^(artificial)?(start|end)(event)?$|^[▶■]$"
 
@@ -39,7 +46,10 @@ def kind(texts: pl.Expr, *, is_report_type: bool = False) -> pl.Expr:
 
 def is_finished(texts: pl.Expr) -> pl.Expr:
     meanings = {word: str(truth) for truth, words in _STATUSES.items() for word in words.split()}
-    return _meaning(texts, meanings) == "True"
+    listed = (
+        pl.when(texts.str.contains(codes)).then(is_so) for is_so, codes in _SAP_STATUSES.items()
+    )
+    return pl.coalesce(_meaning(texts, meanings) == "True", *listed)
 
 
 def is_bookend(texts: pl.Expr) -> pl.Expr:

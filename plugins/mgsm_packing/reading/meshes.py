@@ -1,7 +1,9 @@
 """From the bytes of a mesh or a STEP file to triangles in millimetres."""
 
+import codecs
 import io
 import os
+import re
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -95,6 +97,12 @@ def _triangles(content: bytes, format: str) -> tuple[Numbers, float | None]:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
                 problem = f"it unpacks to more than {MAX_BYTES // 2**20} MB"
                 raise InputError(problem, remedy="Export it with coarser triangles.")
+    if format in ("obj", "ply"):
+        content = content.removeprefix(codecs.BOM_UTF8)
+    if format == "ply":
+        # A comment may name the part in any code page, and trimesh takes only UTF-8.
+        header, end, rest = content.partition(b"end_header")
+        content = re.sub(rb"(?m)^(comment|obj_info)\b.*\n", b"", header) + end + rest
     # Bytes have no folder and no address, so no texture or other file that they name is fetched.
     scene = trimesh.load_scene(io.BytesIO(content), format, process=False, skip_materials=True)
     corners, units = [np.empty((0, 3))], set()

@@ -10,23 +10,11 @@ import numpy as np
 import polars as pl
 
 from mgsm import Document, InputError
-from mgsm.tables import times_in
+from mgsm.tables import MONTHS, Table, times_in
 from mgsm_stock.periods import UNNAMED, Grain, period_of
 
 DATE = "date"
 
-_MONTHS = (
-    *(
-        "jan(?:uary?)?",
-        "feb(?:ruary?)?",
-        "mar(?:ch)?|märz?|mrz",
-        "apr(?:il)?",
-        "ma[yi]",
-        "jun[ei]?",
-    ),
-    *("jul[yi]?", "aug(?:ust)?", "sep(?:t|tember)?", "o[ck]t(?:ober)?", "nov(?:ember)?"),
-    "de[cz](?:ember)?",
-)
 _YEAR, _GAP = r"(?P<year>(?:19|20)\d\d)", r"[\s'./,_-]*"
 _WORDS = {
     "week": "week|wk|w|kw|cw|woche",
@@ -39,11 +27,11 @@ _FORMS = [
     for unit, form in (
         ("month", rf"{_YEAR}[ ./_-]?(?P<number>0[1-9]|1[0-2])"),
         ("month", rf"{_YEAR}[ ./_-](?P<number>[1-9])"),
-        ("month", rf"(?P<number>0?[1-9]|1[0-2])[ ./_-]{_YEAR}"),
-        ("month", rf"(?:{_YEAR}{_GAP})?(?P<name>{'|'.join(_MONTHS)})\.?"),
-        ("month", rf"(?P<year>\d\d)-(?P<name>{'|'.join(_MONTHS)})"),
+        ("month", rf"0?(?P<number>0?[1-9]|1[0-2])[ ./_-]{_YEAR}"),
+        ("month", rf"(?:{_YEAR}{_GAP})?(?P<name>{'|'.join(MONTHS)})\.?"),
+        ("month", rf"(?P<year>\d\d)-(?P<name>{'|'.join(MONTHS)})"),
         ("month", r"(?P<year>\d\d)年(?P<number>\d\d?)月份?"),
-        ("month", rf"(?P<name>{'|'.join(_MONTHS)}){_GAP}(?P<year>\d\d|\d{{4}})"),
+        ("month", rf"(?P<name>{'|'.join(MONTHS)}){_GAP}(?P<year>\d\d|\d{{4}})"),
         *(
             (unit, rf"(?:{_YEAR}年)?第?(?P<number>\d\d?){sign}")
             for unit, sign in (("month", "月份?"), ("week", "[周週]"), ("quarter", "季度?"))
@@ -60,9 +48,9 @@ _FORMS = [
         (DATE, r"(?:\d{1,4}[./ 年-]+\w+[./ 月-]+\d{1,4}|\w+ \d\d?,? \d{4}|\d{8}|[2-6]\d{4}\b).*"),
     )
 ]
-_MEASURE = re.compile(
-    r"^(demand|sales|usage|qty|需求|销量)[\s_:-]*|[\s_:-]*(demand|sales|usage|qty)$"
-)
+_MEASURES = "demand|sales|usage|qty|verbrauch|bedarf|absatz|menge|需求量?|销量|用量|出库量?|数量"
+_MEASURE = re.compile(rf"^({_MEASURES})[\s_:-]*|[\s_:-]*({_MEASURES}|\(\D+\))$")
+_NUMERALS = "一 二 三 四 五 六 七 八 九 十 十一 十二"
 _TELLING = 8
 _MOST = {"week": 53, "month": 12, "quarter": 4}
 
@@ -76,11 +64,14 @@ class Label(NamedTuple):
 
 def parse(text: str) -> Label | None:
     plain = _MEASURE.sub("", unicodedata.normalize("NFKC", text).lower())
+    plain = re.sub(
+        "[一二三四五六七八九十]+", _in_digits, re.sub(r" ?([年月第周週]) ?", r"\1", plain)
+    )
     for unit, form in _FORMS:
         if match := form.fullmatch(plain):
             found = match.groupdict()
             if name := found.get("name"):
-                number = next(n for n, month in enumerate(_MONTHS, 1) if re.fullmatch(month, name))
+                number = next(n for n, month in enumerate(MONTHS, 1) if re.fullmatch(month, name))
             else:
                 number = int(found.get("number") or 0)
             year = int(found["year"]) if found.get("year") else None
@@ -91,8 +82,14 @@ def parse(text: str) -> Label | None:
     return None
 
 
+def _in_digits(numeral: re.Match[str]) -> str:
+    numerals = _NUMERALS.split()
+    return str(numerals.index(numeral[0]) + 1) if numeral[0] in numerals else numeral[0]
+
+
 def parse_all(texts: Sequence[str], are_weeks: bool = False) -> list[Label | None]:
     """Some forms take their meaning from the others: 202510 is a week beside 202552."""
+    texts = _with_centuries(_with_last_zeros(texts))
     plain = [re.fullmatch(rf"{_YEAR}[ ./_-]?(\d\d?)", text) for text in texts]
     if are_weeks or any(match and 12 < int(match[2]) <= _MOST["week"] for match in plain):
         texts = [f"{m[1]}-W{m[2]}" if m else text for m, text in zip(plain, texts, strict=True)]
@@ -104,13 +101,36 @@ def parse_all(texts: Sequence[str], are_weeks: bool = False) -> list[Label | Non
     ]
 
 
+def _with_last_zeros(texts: Sequence[str]) -> list[str]:
+    """A spreadsheet takes 2025.10 for a number, and makes 2025.1 of it."""
+    written = set(texts)
+    are_padded = any(re.fullmatch(rf"{_YEAR}\.0\d", text) for text in written)
+
+    def is_cut(text: str) -> bool:
+        beside = {other[5:] for other in written if other[:5] == text[:5]}
+        is_october = text[5:] == "1" and beside & {"9", "11"} and not beside & {"2", "10"}
+        return are_padded or bool(is_october)
+
+    cut = {text for text in written if re.fullmatch(rf"{_YEAR}\.\d", text) and is_cut(text)}
+    return [text + "0" * (text in cut) for text in texts]
+
+
+def _with_centuries(texts: Sequence[str]) -> Sequence[str]:
+    """12/25 and 01/26 are months if they follow one another as such. Otherwise they may be days."""
+    short = [re.fullmatch(r"(0?[1-9]|1[0-2])[./-](\d\d)", text) for text in texts]
+    months = sorted({12 * int(match[2]) + int(match[1]) for match in short if match})
+    if len(months) < 3 or months[-1] - months[0] >= len(months):
+        return texts
+    return [f"{m[1]}/20{m[2]}" if m else text for m, text in zip(short, texts, strict=True)]
+
+
 def year_in(text: str) -> int | None:
     match = re.fullmatch(rf"(?i)(?:fy ?)?{_YEAR}年?", text)
     return int(match["year"]) if match else None
 
 
 def numbered(
-    labels: Sequence[Label], lines: Sequence[int], header: str, document: Document
+    labels: Sequence[Label], lines: Sequence[int], header: str, document: Document, table: Table
 ) -> tuple[Grain, list[int]]:
     """The period of each label. Those with no year run on from their neighbours."""
     first = labels[0]
@@ -120,7 +140,7 @@ def numbered(
             raise InputError(problem, line=line, remedy="Write all periods in one way.")
     if first.unit == DATE:
         texts = pl.Series([label.text.upper() for label in labels])
-        times = times_in(document, header, texts, pl.Series(lines))
+        times = times_in(document, table, header, texts, pl.Series(lines))
         return _of_days(times.dt.date().cast(pl.Int64), header)
     if all(label.year for label in labels):
         return Grain(first.unit), [period_of(e.unit, e.year or 0, e.number) for e in labels]

@@ -32,7 +32,7 @@ def read_long(document: Document) -> tuple[Grain, list[int], pl.DataFrame]:
             raise InputError(problem, line=line, remedy="Write it like 2026-03 or 2026-03-14.")
         unit = named if label.unit == UNNAMED else label.unit
         found.append(label._replace(unit=unit, year=label.year or labels.year_in(year or "")))
-    grain, periods = labels.numbered(found, keys["line"].to_list(), header, document)
+    grain, periods = labels.numbered(found, keys["line"].to_list(), header, document, table)
     periods = periods if grain.is_dated else [label.number for label in found]
     numbers = keys.select("period", "year", number=pl.Series(periods))
     rows = table.rows.join(numbers, ["period", "year"], nulls_equal=True, maintain_order="left")

@@ -8,9 +8,11 @@ from mgsm.tables import Table
 # The first that matches counts. The numbers are SAP's movement types.
 _SIGNS = {
     r"vendor|supplier|lieferant|采购|供应商": 0,
-    r"return|credit|retoure|退|^(2\d2|602|65[1357])$": -1,
-    r"receipt|receiv|purchas|adjust|transfer|eingang|zugang|入库|调拨|^(in|[1357]\d\d)$": 0,
-    r"issue|sale|sold|ship|consum|usage|demand|ausgang|abgang|出库|领用|销售|^(out|2\d1|601)$": 1,
+    r"return|credit|retoure|rückgabe|退|^(2\d2|602|65[1357])$": -1,
+    r"receipt|receiv|purchas|adjust|transfer|^(in|[1357]\d\d)$": 0,
+    r"eingang|zugang|umbuchung|umlagerung|inventur|入库|调拨|盘[点盈亏]": 0,
+    r"issue|sale|sold|ship|consum|usage|demand|^(out|2\d1|601)$": 1,
+    r"ausgang|abgang|entnahme|verbrauch|verkauf|出库|领[用料]|发料|销售": 1,
 }
 _MOST_RETURNS = 0.34
 

@@ -21,13 +21,14 @@ TERMS = (
         lead time in weeks, lead time in months, lead time periods, planned delivery time,
         delivery time, 提前期, 采购提前期, 交货周期,
         planlieferzeit, lieferzeit in tagen, purchase lead time, supplier lead time,
-        replenishment lead time, lieferzeit, wiederbeschaffungszeit""",
+        replenishment lead time, lieferzeit, wiederbeschaffungszeit, wbz""",
     ),
     Role.of("lead_time_unit", "lt unit, 提前期单位"),
     Role.of(
         "on_hand",
         """stock on hand, qty on hand, quantity on hand, on hand qty, soh, stock, current stock,
-        stock level, in stock, inventory, 库存, 庫存, 现有库存, 库存数量, bestand, lagerbestand""",
+        stock level, in stock, inventory, 库存, 庫存, 现有库存, 库存数量, bestand, lagerbestand,
+        frei verwendbar, 现存量, 结存数量""",
         "number",
     ),
     Role.of(
@@ -74,17 +75,22 @@ LONG = (
         """date, month, week, quarter, year month, yearmonth, posting date, issue date,
         transaction date, invoice date, sales date, order date, day, ds, timestamp, time, 日期,
         月份, 周, 期间, 年月, 出库日期, datum, monat, woche, kw, periode,
-        buchungsdatum""",
+        buchungsdatum, buch dat, pstng date, belegdatum, 过账日期, 单据日期, 业务日期""",
     ).needed(),
     Role.of(
         "quantity",
         f"""demand, demand qty, sales, sold, qty sold, units sold, usage, consumption, issued,
         qty issued, issues, 需求, 需求量, 销量, 用量, 出库数量, verbrauch, bedarf, absatz,
-        {_AMOUNT}, y""",
+        实发数量, 领用数量, {_AMOUNT}, menge in erfassme, y""",
         "number",
     ).needed(),
     Role.of("year", "年, 年份, jahr"),
-    Role.of("type", "transaction type, bewegungsart, movement, movement type, 类型, 业务类型"),
+    Role.of(
+        "type",
+        """transaction type, bewegungsart, bwa, movement, movement type, mvt, 类型, 业务类型,
+        单据类型, 移动类型, 出入库类型""",
+        "identifier",
+    ),
     Role.of("document", "document no, invoice, invoice no, order, order no, 单号"),
     *TERMS,
 )
@@ -102,7 +108,8 @@ OPEN_ORDERS: tuple[Role, ...] = (
     Role.of(
         "due",
         """due date, eta, expected, expected date, expected delivery, delivery date, arrival,
-        arrival date, receipt date, 到货日期, 预计到货, 交期, liefertermin""",
+        arrival date, receipt date, 到货日期, 预计到货, 交期, 交货日期, 预计到货日期,
+        liefertermin, lieferdatum""",
         "time",
     ),
     Role.of(

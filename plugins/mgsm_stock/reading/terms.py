@@ -76,9 +76,8 @@ def _lead_times(
         "the lead time {lead_time!r} of part {part} is in no known unit",
         "Write days, weeks or months.",
     )
-    body = table.header.sheet.where(pl.col("line").is_in(table.rows["line"].implode()))
     ignoring = rf"\s*({'|'.join(map(pl.escape_regex, units))})$" if units else None
-    numbers = pl.Series(numbers_in(document, body, {position: header}, ignoring)[:, 0]).fill_nan(
+    numbers = pl.Series(numbers_in(document, table, {position: header}, ignoring)[:, 0]).fill_nan(
         None
     )
     table.refuse(

@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from mgsm import Document, InputError
-from mgsm.tables import Sheet, Table, numbers_in, table_of
+from mgsm.tables import TOTAL, Sheet, Table, numbers_in, table_of
 from mgsm_stock.periods import UNNAMED, Grain
 from mgsm_stock.reading import labels, roles
 from mgsm_stock.reading.labels import Label
@@ -18,7 +17,7 @@ from mgsm_stock.reading.terms import read_terms, refuse_repeats
 
 _TOP_ROWS = 130
 _ROWS_ABOVE = 2
-_TOTAL = re.compile(r"(?i)total|sum|ytd|avg|合计|小计|^(fy ?)?\d{4}$")
+_TOTAL = re.compile(rf"{TOTAL}|total|sum|gesamt|ytd|avg|合计|小计|^(fy ?)?\d{{4}}年?$")
 _LIKE_A_PERIOD = re.compile(r"\w{0,4}\W?\d{2,6}")
 
 
@@ -42,7 +41,9 @@ def find_heading(document: Document) -> Heading | None:
         with suppress(InputError):
             table = table_of(replace(document, options=options, notes=[]), roles.WIDE[:1], [top])
             first = min(table.rows["line"], default=table.header.line + 1)
-            rows = {line: top.row(n) for n, line in enumerate(top.lines)}
+            rows = {
+                line: top.row(n) for n, line in enumerate(top.lines) if line not in table.asides
+            }
             nearby = [n for n in rows if table.header.line - _ROWS_ABOVE <= n < first]
             if found := _periods_in({line: rows[line] for line in nearby}):
                 further = {line: rows[line] for line in nearby if line > table.header.line}
@@ -66,6 +67,8 @@ def _periods_in(rows: dict[int, list[str]]) -> tuple[int, dict[int, Label]] | No
         is_month = len(periods) == 1 and any(label.year for label in periods.values())
         return (line, periods) if is_month and line is not None else None
     periods = parsed[line]
+    if sum(label.unit == "month" for label in periods.values()) > len(periods) / 2:
+        periods = {p: label for p, label in periods.items() if label.unit != "quarter"}
     for row in rows.values():
         for position in periods.keys() & range(len(row)):
             if (year := labels.year_in(row[position])) and not periods[position].year:
@@ -82,22 +85,20 @@ def _runs_to(periods: dict[int, Label], most: int) -> bool:
 
 def read_wide(document: Document, heading: Heading) -> tuple[Grain, list[int], pl.DataFrame]:
     found = heading.periods
-    grain, periods = labels.numbered(
-        list(found.values()), [heading.line] * len(found), "period", document
-    )
-    _check_columns(heading, periods)
     sheet = heading.sheet.where(~pl.col("line").is_in(list(heading.further)))
     table = table_of(document, roles.WIDE, [sheet])
+    lines = [heading.line] * len(found)
+    grain, periods = labels.numbered(list(found.values()), lines, "period", document, table)
+    _check_columns(heading, periods)
     for line, row in heading.further.items():
         cells = [row[position] for position in found if position < len(row)]
         if line != heading.line and any(c[:1].isdigit() and not labels.year_in(c) for c in cells):
             raise InputError("the part is missing", line=line, remedy="Fill it in.")
     refuse_repeats(table)
     terms = read_terms(table, document, list(heading.further.values()))
-    is_listed = pl.col("line").is_in(table.rows["line"].implode())
     headers = {position: label.text for position, label in found.items()}
-    quantities = numbers_in(document, sheet.where(is_listed), headers)
-    _check_unnamed(sheet.where(~is_listed), table, headers, np.nansum(quantities, axis=0), document)
+    quantities = numbers_in(document, table, headers)
+    _check_unnamed(sheet, table, list(found))
     document.records["terms"] = terms
     demand = pl.DataFrame(
         {
@@ -109,21 +110,16 @@ def read_wide(document: Document, heading: Heading) -> tuple[Grain, list[int], p
     return grain, periods, demand
 
 
-def _check_unnamed(
-    rows: Sheet,
-    table: Table,
-    headers: dict[int, str],
-    totals: NDArray[np.float64],
-    document: Document,
-) -> None:
+def _check_unnamed(sheet: Sheet, table: Table, positions: Sequence[int]) -> None:
     """A row that was passed over for having no part may hold no demand, but for the totals."""
-    rows = rows.where(pl.col("line") > table.header.line)
-    rows = rows.where(rows.column(table.header.positions["part"][0]).is_null())
-    for line, row in zip(
-        rows.lines, np.nan_to_num(numbers_in(document, rows, headers)), strict=True
-    ):
-        if row.any() and not np.allclose(row, totals):
-            raise InputError("the part is missing", line=line, remedy="Fill it in.")
+    line, known = pl.col("line"), pl.concat([table.rows["line"], table.asides])
+    rows = sheet.where((line > table.header.line) & ~line.is_in(known.implode()))
+    rows = rows.where(
+        rows.column(table.header.positions["part"][0]).ne_missing(table.headers["part"])
+    )
+    for position in positions if len(rows) else ():
+        for first in rows.lines.filter(rows.column(position).str.contains("[1-9]")):
+            raise InputError("the part is missing", line=first, remedy="Fill it in.")
 
 
 def _check_columns(heading: Heading, periods: Sequence[int]) -> None:
@@ -139,6 +135,7 @@ def _check_columns(heading: Heading, periods: Sequence[int]) -> None:
     for position, text in enumerate(row):
         is_beside = position in (first - 1, last + 1) and _LIKE_A_PERIOD.fullmatch(text)
         is_stray = position not in heading.periods and (first < position < last or is_beside)
-        if is_stray and text and not _TOTAL.search(text):
+        is_sum = _TOTAL.search(text) or ((other := labels.parse(text)) and other.unit == "quarter")
+        if is_stray and text and not is_sum:
             problem = f"{text!r} stands among the periods, and is none"
             raise InputError(problem, line=heading.line, remedy="Write it like its neighbours.")

@@ -169,3 +169,80 @@ def test_a_date_and_its_time_of_day_may_stand_in_two_columns(headers):
 def test_a_duration_beside_a_date_is_not_its_time_of_day():
     table = read("part,price,due,span\nA,1,2026-03-14,8:30")
     assert table.rows["due"].to_list() == [datetime(2026, 3, 14)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "part;price\nA;1\nA Ergebnis;1\nB;2\n小计;2\nGesamtergebnis;3\nMittelwert;1,5\n",
+        "group,part,price\nX,A,1\nX Total,,1\nY,B,2\n,,2\n,Total 2026,3\n",
+        "part,price,unit\nA,1,ST\nB,2,ST\n合计,3,ST\n制表人\uff1a张三,,审核\uff1a李四\n",
+        "part,price\n----,-----\nA,1\nB,2\n\nPrinted by the ERP\n(2 rows affected)\n\x1a",
+        "List\n------------\n|part|price|\n|----------|\n|A   |    1|\n|B   |    2|\n--------\n",
+    ],
+)
+def test_totals_rules_and_footers_are_not_data(text):
+    assert read(text).rows.select("part", "price").rows() == [("A", 1), ("B", 2)]
+
+
+def test_what_only_looks_like_a_total_or_a_footer_is_data():
+    parts = ["Summer", "Total 5W-30", None, "温度计", "Hose: 10 mm", "Hex bolt M8"]
+    text = "part,price\nSummer,1\nTotal 5W-30,2\n,7\n温度计,3\nHose: 10 mm,4\nHex bolt M8,\n"
+    assert read(text).rows["part"].to_list() == parts
+
+
+@pytest.mark.parametrize(
+    ("text", "price", "reason"),
+    [
+        ("part;price;value\nA;1.500;18.750,00", 1500, "comma, as in 'value'"),
+        ("part;price;value\nA;1,500;0,5", 1.5, "comma, as in 'value'"),
+        ('part,price\nA,"1,500"', 1500, "point, as commas separate the cells"),
+        ('part,price,value\nA,"1,500","0,5"', 1.5, "comma, as in 'value'"),
+    ],
+)
+def test_the_rest_of_a_table_settles_a_decimal_mark(text, price, reason):
+    table = read(text)
+    assert table.rows["price"][0] == price
+    assert table.notes == (f"column 'price': the decimal mark is a {reason}",)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "part;price\nA;1.500",
+        "part;price;drawing\nA;1.500;100.20",
+        "part;price;a;b\nA;1.500;0,5;1,234.5",
+        "part,price,due\nA,1.500,13.04.2026",
+    ],
+)
+def test_a_weak_or_contrary_clue_settles_nothing(text):
+    with pytest.raises(InputError, match="--decimal-mark"):
+        read(text)
+
+
+def test_one_column_of_dates_settles_the_order_in_another(write):
+    roles = [Role("start", kind="time"), Role("end", kind="time")]
+    table = read_table(write("a.csv", "start,end\n3/4/2026,3/13/2026"), roles)
+    assert table.rows["start"][0] == datetime(2026, 3, 4)
+
+
+def test_a_german_table_with_few_umlauts_keeps_them():
+    text = "part;price\r\nSäge;12,50 €\r\nMaß;3,00 €\r\n"
+    assert read(text, encoding="cp1252").rows["part"].to_list() == ["Säge", "Maß"]
+
+
+def test_a_web_page_under_a_workbook_s_name_is_called_so():
+    with pytest.raises(InputError, match="web page"):
+        read('<meta charset="gbk">\n<table><tr><td>part</td><td>price</td></tr></table>')
+
+
+def test_a_merged_cell_holds_for_each_of_its_rows(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        for cells, value in {"A1:A2": "part", "A3:A4": "A", "A5:A6": "B", "B5:B6": 3}.items():
+            sheet.merge_range(cells, value)
+        sheet.write_column("B1", ["price", "EUR", 1, 2])
+        sheet.write_column("C1", ["remark", "", "", "", "one", "and another"])
+    table = read_table(path, ROLES)
+    assert table.rows.select("part", "price").rows() == [("A", 1), ("A", 2), ("B", 3)]
+    assert "a merged cell counts in each of its rows, as on line 4" in table.notes[-1]

@@ -11,7 +11,7 @@ from mgsm.knowledge_base import KnowledgeBase
 from mgsm.namespaces import MGSM
 from mgsm.sparql.locating import Verbatim
 from mgsm.sparql.results import Result
-from mgsm.terms import lexical_forms
+from mgsm.tables.formulas import as_csv
 from mgsm.web.workbench.asking import Ask
 from mgsm.web.workbench.labels import Labels
 from mgsm.web.workbench.rendering import render
@@ -19,7 +19,6 @@ from mgsm.writers.workbooks import write_workbook
 
 _FIRST = "SELECT ?part ?name\nWHERE { ?part a mgsm:Part OPTIONAL { ?part rdfs:label ?name } }\n"
 _SUFFIXES = {"turtle": "ttl", "ntriples": "nt"}
-_FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 
 
 def query(kb: KnowledgeBase, ask: Ask) -> str:
@@ -54,8 +53,10 @@ def download(kb: KnowledgeBase, ask: Ask) -> Response:
     if format == "xlsx":
         write_workbook(result.to_polars(), workbook := io.BytesIO())
         content = workbook.getvalue()
+    elif format == "csv":
+        content = as_csv(result.texts(), include_bom=True)
     else:
-        content = _as_csv(result) if format == "csv" else result.serialize(format)
+        content = result.serialize(format)
     disposition = f'attachment; filename="result.{_SUFFIXES.get(format, format)}"'
     return Response(content, 200, {"Content-Disposition": disposition}, "application/octet-stream")
 
@@ -79,16 +80,3 @@ def _as_parts(kb: KnowledgeBase, column: pl.Series) -> pl.Series:
 
 def _formats(result: Result) -> list[str]:
     return ["csv", "xlsx", "json", *(_SUFFIXES if result.form == "triples" else ())]
-
-
-def _as_csv(result: Result) -> bytes:
-    """For a spreadsheet, which runs any text that begins as a formula does, unless with a quote."""
-
-    def cell(name: str) -> pl.Expr:
-        text = lexical_forms(pl.col(name))
-        is_formula = text.str.contains(_FORMULA) & ~text.str.contains(
-            r"^[+-][\d.]+([eE][+-]?\d+)?$"
-        )
-        return pl.when(is_formula).then("'" + text).otherwise(text).alias(name)
-
-    return result.terms.select(map(cell, result.terms.columns)).write_csv(include_bom=True).encode()
