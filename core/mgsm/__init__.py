@@ -20,7 +20,7 @@ from mgsm.errors import (
     require_one_of,
 )
 from mgsm.files import replacing
-from mgsm.limits import Limits
+from mgsm.limits import Allowance, Limits
 from mgsm.namespaces import Namespace
 from mgsm.plugins import views
 from mgsm.plugins.contributions import (
@@ -61,6 +61,7 @@ else:
 
 __all__ = [
     "TABLE_SUFFIXES",
+    "Allowance",
     "BuiltIn",
     "Document",
     "Example",

@@ -10,11 +10,9 @@ import zlib
 from pathlib import Path
 
 from mgsm.errors import InputError
+from mgsm.limits import Allowance
 
-MAX_BYTES = 2**30
-# STEP text packs 5 to 20 times. A small archive is given the benefit of the doubt.
-MAX_EXPANSION = 200
-_ALWAYS_UNPACKED = 2**24
+MAX_BYTES = 10**9
 _STEP_SUFFIXES = (".stp", ".step", ".p21")
 TESSELLATION_SECONDS = 600
 
@@ -56,7 +54,8 @@ def tessellate(content: bytes, *, with_faces: bool = False) -> bytes:
 
 def unpack(content: bytes) -> bytes:
     """The content itself, or what it holds if it is a zip or gzip archive."""
-    limit = min(MAX_BYTES, max(_ALWAYS_UNPACKED, MAX_EXPANSION * len(content)))
+    allowance = Allowance(len(content), "when it is unpacked", "Unpack it first.", MAX_BYTES)
+    limit = allowance.limit
     try:
         if content.startswith(b"PK"):
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -67,12 +66,7 @@ def unpack(content: bytes) -> bytes:
         raise InputError(
             f"the archive cannot be unpacked ({error})", remedy="Copy or export it again."
         ) from error
-    if len(content) > limit:
-        raise InputError(
-            f"it holds more than {limit // 2**20} MB of text",
-            remedy=f"The limits are {MAX_BYTES // 2**20} MB, and {MAX_EXPANSION} times the size "
-            "of an archive. Unpack it, or export its components one by one.",
-        )
+    allowance.spend(len(content))
     return content
 
 

@@ -30,7 +30,7 @@ def _read(document: Document) -> Iterator[pl.DataFrame]:
     content, encoding = to_utf8(unpack(document.content))
     if encoding:
         document.notes.append(f"It is not UTF-8, and was read as {encoding}.")
-    exchange, nodes, model = Exchange(content), Nodes(document.sha256), Model()
+    exchange, nodes, model = Exchange(content), Nodes(document.sha256), Model(len(content))
     defined, referenced = pl.Series(dtype=pl.Int64), pl.Series(dtype=pl.Int64)
     used_attributes: set[str] = set()
     for records in exchange.records():

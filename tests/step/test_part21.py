@@ -186,7 +186,7 @@ def test_a_file_is_refused_wherever_it_is_cut_short():
         (zipped(a="", b=""), "holds 2 files"),
         (zipped(a=exchange(CIRCLE))[:-30], "cannot be unpacked"),
         (gzip.compress(exchange(CIRCLE).encode())[:-30], "cannot be unpacked"),
-        (gzip.compress(b" " * 2**25), "more than 16 MB"),
+        (gzip.compress(b" " * 2**25), "more than 20 MB"),
     ],
     ids=["text", "binary", "two members", "cut zip", "cut gzip", "expands too far"],
 )

@@ -1,6 +1,6 @@
 """OWL class expressions and data ranges: read from RDF, and written as RDF and Manchester text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -9,6 +9,8 @@ from mgsm.rules.schema import MalformedError, Schema
 from mgsm.terms import Triple, lexical_form
 
 MAX_NESTING = 64
+MAX_PARTS = 100_000
+"""In RDF an expression can use another twice, and so double with every level."""
 
 
 @dataclass(frozen=True)
@@ -61,15 +63,19 @@ def is_data_range(expression: Expression) -> bool:
     return False
 
 
-def read(node: str, schema: Schema, depth: int = 0) -> Expression:
+def read(
+    node: str, schema: Schema, depth: int = 0, parts: Iterator[int] | None = None
+) -> Expression:
     """The expression that a node stands for. A name, unless a datatype's, stands for itself."""
     if depth > MAX_NESTING:
         raise MalformedError(f"a class expression is circular or nested over {MAX_NESTING} deep")
+    if next(parts := parts or count()) > MAX_PARTS:
+        raise MalformedError(f"a class expression has over {MAX_PARTS:,} parts")
     if node.startswith("_"):
-        return definition(node, schema, depth)
+        return definition(node, schema, depth, parts)
     if RDFS.Datatype in schema.objects(node, RDF.type):
         for other in schema.objects(node, OWL.equivalentClass):
-            return read(other, schema, depth + 1)
+            return read(other, schema, depth + 1, parts)
         return as_data_range(node)
     return node
 
@@ -79,11 +85,14 @@ def as_data_range(expression: Expression) -> Expression:
     return expression if is_data_range(expression) else Compound("facets", (expression,))
 
 
-def definition(node: str, schema: Schema, depth: int = 0) -> Expression:
+def definition(
+    node: str, schema: Schema, depth: int = 0, parts: Iterator[int] | None = None
+) -> Expression:
     """The expression that a node's own triples spell out."""
+    parts = parts or count()
 
     def part(term: str) -> Expression:
-        return read(term, schema, depth + 1)
+        return read(term, schema, depth + 1, parts)
 
     for operator, predicate in LISTS.items():
         for members in schema.objects(node, predicate):

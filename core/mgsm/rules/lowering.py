@@ -9,7 +9,7 @@ from mgsm.literals import spellings
 from mgsm.namespaces import MGSM, OWL, RDF, RDFS, SWRLB, XSD
 from mgsm.rules.expressions import Compound, Expression, is_data_range
 from mgsm.rules.horn import TEST, Condition, HornRule, OneOf, Pattern, substitute, variables
-from mgsm.rules.swrl import Argument, Atom, Call, SwrlRule, Variable
+from mgsm.rules.swrl import MAX_ATOMS, Argument, Atom, Call, SwrlRule, Variable
 from mgsm.terms import lexical_form, literal
 
 MAX_ALTERNATIVES = 4096
@@ -89,6 +89,9 @@ class _Lowering:
         parts = list(parts)
         if prod(map(len, parts)) > MAX_ALTERNATIVES:
             self.gaps.add(f"over {MAX_ALTERNATIVES} alternatives")
+            return []
+        if sum(max(map(len, part), default=0) for part in parts) > MAX_ATOMS:
+            self.gaps.add(f"over {MAX_ATOMS} conditions")
             return []
         return [tuple(c for part in choice for c in part) for choice in product(*parts)]
 

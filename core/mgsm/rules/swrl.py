@@ -10,6 +10,9 @@ from mgsm.rules.expressions import Expression, RdfWriter
 from mgsm.rules.schema import IS_RULE_ENABLED, MalformedError, Schema
 from mgsm.terms import lexical_form, literal
 
+MAX_ATOMS = 300
+"""On each side of a rule. The time to order a join grows with the cube of its conditions."""
+
 SQWRL = "http://sqwrl.stanford.edu/ontologies/built-ins/3.4/sqwrl.owl#"
 _QUERY_NAMESPACES = (f"<{SQWRL}", "<http://swrl.stanford.edu/ontologies/built-ins/3.3/query.owl#")
 _BUILT_IN_NAMESPACES = (
@@ -103,12 +106,15 @@ def name_of(node: str, schema: Schema) -> str:
 def read(node: str, schema: Schema, builtins: Container[str]) -> SwrlRule:
     """The rule that a ``swrl:Imp`` node stands for."""
     variables: dict[str, Variable] = {}
+    names: set[str] = set()
     body, head = (
         [a for first in schema.objects(node, side)[:1] for a in schema.members(first)]
         for side in (SWRL.body, SWRL.head)
     )
     if not body and not head:
         raise MalformedError("it has neither body nor head")
+    if max(len(body), len(head)) > MAX_ATOMS:
+        raise MalformedError(f"one side has more than {MAX_ATOMS} atoms")
     # A name where only a literal can stand is a variable, even if nobody declared it as one.
     with_values = (a for a in body if SWRL.DatavaluedPropertyAtom in schema.objects(a, RDF.type))
     undeclared = {
@@ -120,8 +126,9 @@ def read(node: str, schema: Schema, builtins: Container[str]) -> SwrlRule:
             return term
         if term not in variables:
             name = re.sub(r"\W", "_", _local_name(term)) or "v"
-            while Variable(name) in variables.values():
+            while name in names:
                 name += "_"
+            names.add(name)
             variables[term] = Variable(name)
         return variables[term]
 

@@ -8,6 +8,7 @@ from typing import NamedTuple, NoReturn, TypeVar
 import pyoxigraph as ox
 
 from mgsm.errors import InputError
+from mgsm.limits import Allowance
 from mgsm.namespaces import OWL, SWRLB, XSD, abbreviate
 from mgsm.rules import expressions, swrl
 from mgsm.rules.expressions import CARDINALITIES, FACETS, FILLERS, MAX_NESTING, Compound, Expression
@@ -19,7 +20,7 @@ Item = TypeVar("Item")
 _LOCAL = r"\w(?:[\w.]|-(?!>))*(?<!\.)"
 _TOKEN = re.compile(
     rf"""(?P<space>\s+|\#[^\n]*)
-    |(?P<iri><[A-Za-z][^\s<>"{{}}|^`\\]*:[^\s<>"{{}}|^`\\]*>)
+    |(?P<iri><[A-Za-z][^\s<>"{{}}|^`\\:]*:[^\s<>"{{}}|^`\\]*>)
     |(?P<string>"(?:[^"\\\n]|\\.)*+")
     |(?P<variable>\?{_LOCAL})
     |(?P<number>[+-]?(?:\d+\.\d+|\.\d+|\d+)(?:[eE][+-]?\d+)?(?![\w:]))
@@ -151,6 +152,7 @@ class _Parser:
     def __init__(self, text: str, prefixes: Mapping[str, str]) -> None:
         self._tokens = _tokens(re.sub(r"\r\n?", "\n", text))
         self._prefixes = dict(prefixes)
+        self._allowance = Allowance(len(text), "when its names are spelled out", "Shorten them.")
         self.declared: dict[str, str] = {}
         self.next = next(self._tokens)
 
@@ -205,7 +207,13 @@ class _Parser:
         return SwrlRule(body, head, name, line=line)
 
     def _atoms(self, *separators: str) -> tuple[Atom | Call, ...]:
-        return tuple(self._separated(self._atom, *separators))
+        atoms = [self._atom()]
+        while self._accept(*separators):
+            atoms.append(self._atom())
+            if len(atoms) > swrl.MAX_ATOMS:
+                problem = f"a side of a rule has more than {swrl.MAX_ATOMS} atoms"
+                raise InputError(problem, line=self.next.line, remedy="Split the rule.")
+        return tuple(atoms)
 
     def _atom(self) -> Atom | Call:
         token = self.next
@@ -288,6 +296,7 @@ class _Parser:
         if kind == "name" and self._prefixes[prefix] == _SWRL_TAB.get(prefix):
             self.declared[prefix] = _SWRL_TAB[prefix]
         iri = text[1:-1] if kind == "iri" else self._prefixes[prefix] + local
+        self._allowance.spend(len(iri))
         try:
             return str(ox.NamedNode(iri))
         except ValueError as error:

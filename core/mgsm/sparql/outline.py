@@ -84,11 +84,11 @@ def is_variable(node: Node) -> bool:
 
 _NAME = r"[\w\u00B7\u0300-\u036F\u203F\u2040]"
 _LOCAL = rf"(?:{_NAME}|[:-]|%[0-9A-Fa-f]{{2}}|\\\S)"
-_SPACE = re.compile(r"(?:\s+|#[^\n\r]*)*")
-_TOKEN = re.compile(
+SPACE = re.compile(r"(?:\s+|#[^\n\r]*)*")
+TOKEN = re.compile(
     rf"""(?P<iri><[^\x00-\x20<>"{{}}|^`]*>)
     |(?P<string>"{{3}}(?:"{{0,2}}(?:[^"\\]|\\.))*"{{3}}|'{{3}}(?:'{{0,2}}(?:[^'\\]|\\.))*'{{3}}
-        |"(?:[^"\\\n\r]|\\.)*"|'(?:[^'\\\n\r]|\\.)*')
+        |"(?:[^"\\\n\r]|\\.)*+"|'(?:[^'\\\n\r]|\\.)*+')
     |(?P<variable>[?$]{_NAME}+)
     |(?P<blank>_:{_NAME}(?:\.*(?:{_NAME}|-))*)
     |(?P<number>-?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)[eE][+-]?[0-9]+|[0-9]*\.[0-9]+|[0-9]+))
@@ -99,7 +99,7 @@ _TOKEN = re.compile(
     |(?P<end>)""",
     re.VERBOSE | re.DOTALL,
 )
-_OPERANDS = ("iri", "string", "variable", "number", "name", "language")
+OPERANDS = ("iri", "string", "variable", "number", "name", "language")
 _GROUP_WORDS = ("OPTIONAL", "MINUS", "GRAPH", "FILTER", "BIND", "VALUES")
 
 
@@ -218,7 +218,7 @@ class _Parser:
         while depth > outermost or not self._at(*until):
             if self._kind == "iri" and after_operand and depth:
                 self._kind, self._end = "sign", self._start + 1  # The < of a comparison.
-            after_operand = self._kind in _OPERANDS or self._at(")", "TRUE", "FALSE")
+            after_operand = self._kind in OPERANDS or self._at(")", "TRUE", "FALSE")
             depth += self._at("(") - self._at(")")
             if self._at("", "{", "}"):
                 raise UnfamiliarError
@@ -345,8 +345,8 @@ class _Parser:
 
     def _take(self) -> str:
         taken = self._text
-        space = _SPACE.match(self._query, self._end)
-        token = _TOKEN.match(self._query, space.end() if space else self._end)
+        space = SPACE.match(self._query, self._end)
+        token = TOKEN.match(self._query, space.end() if space else self._end)
         assert token
         self._kind, self._text, (self._start, self._end) = (
             str(token.lastgroup),

@@ -3,26 +3,20 @@
 import re
 from collections.abc import Mapping
 from difflib import get_close_matches
-from itertools import accumulate
 
 import pyoxigraph as ox
 
 from mgsm.errors import QueryError
 from mgsm.naming import Names
-
-MAX_NESTING = 200
-MAX_OPERATORS = 1000
+from mgsm.sparql.size import check_size
 
 _SERVICE = re.compile("(servic)e", re.IGNORECASE)
 _UPDATE = re.compile(r"(?i)\s*(LOAD|INSERT|DELETE|CLEAR|DROP|CREATE|COPY|MOVE|ADD|WITH)\b")
 _NOT_SYNTAX = re.compile(r"""<[^\s<>"{}]*>|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|#.*""")
-_OPERATOR = re.compile(
-    r"(?i)\|+|&&|[/*;]|\.(?!\w)|(?<!\de)\+|-[\s?(]|\b(?:UNION|OPTIONAL|MINUS|FILTER|BIND)\b"
-)
 _ENTITY = re.compile(
     rf"(?<![^\s({{,])(?P<entity>[\w-][\w.-]*\.[A-Za-z]\w+#\d+)\b|{_NOT_SYNTAX.pattern}"
 )
-_PROLOGUE = re.compile(r"(?i)\s*(PREFIX\s*[^\s:]*:|BASE)")
+_PROLOGUE = re.compile(r"(?i)PREFIX\s*[^\s:]*:|BASE")
 
 
 def with_entities_spelled_out(query: str, names: Names) -> str:
@@ -35,7 +29,9 @@ def with_entities_spelled_out(query: str, names: Names) -> str:
 def check(query: str, prefixes: Mapping[str, str], base: str | None) -> None:
     """Raises `QueryError` unless it is a valid query that stays on this machine."""
     syntax = _NOT_SYNTAX.sub(lambda match: " " * len(match[0]), query)
-    _check_size(syntax)
+    if not syntax.strip():
+        raise QueryError("the query is empty")
+    check_size(query)
     # Oxigraph has no switch for SERVICE, and its parser alone knows where a keyword is one. With
     # the word misspelt everywhere, a query parses only if it had no such keyword.
     if not (error := _parse_error(_SERVICE.sub(r"\1q", query), _misspelt(prefixes), base)):
@@ -63,22 +59,6 @@ def _parse_error(query: str, prefixes: dict[str, str], base: str | None) -> str 
     except (RuntimeError, OSError, ValueError) as error:
         raise QueryError(f"the query cannot be evaluated: {error}") from None
     return None
-
-
-def _check_size(syntax: str) -> None:
-    """Oxigraph recurses along nesting and along chains, and has no limit itself."""
-    if not syntax.strip():
-        raise QueryError("the query is empty")
-    depths = accumulate(
-        1 if bracket in "([{" else -1 for bracket in re.findall(r"[][(){}]", syntax)
-    )
-    if max(depths, default=0) > MAX_NESTING:
-        raise QueryError(f"the query is nested over {MAX_NESTING} deep")
-    if len(_OPERATOR.findall(syntax)) > MAX_OPERATORS:
-        remedy = "List alternatives with VALUES or IN, which may be of any length."
-        raise QueryError(
-            f"the query has over {MAX_OPERATORS:,} operators and patterns", remedy=remedy
-        )
 
 
 def _explained(error: str, query: str, syntax: str, prefixes: Mapping[str, str]) -> QueryError:

@@ -9,42 +9,47 @@ import zlib
 from collections.abc import Iterator
 from xml.parsers import expat
 
-from mgsm import InputError
+from mgsm import Allowance, InputError
 from mgsm.tables import Sheet
 
 MAX_BYTES = 4_000_000_000
 _MAX_DEPTH = 64
 _MAX_KEYS = 500
+_MAX_TAG_BYTES = 10_000_000  # expat reads an unfinished tag again with every chunk.
+_CELL_BYTES = 16
 _CHUNK = 1 << 20
 _REMEDY = "Export the log again."
 
 
 def as_sheet(content: bytes) -> Sheet:
-    return Sheet.of(_Parser().rows(content))
+    return Sheet.of(_Parser(content).rows())
 
 
 class _Parser:
-    def __init__(self) -> None:
+    def __init__(self, content: bytes) -> None:
+        self._content = content
+        self._text = Allowance(len(content), "when it is unpacked", "Unpack it first.", MAX_BYTES)
+        self._cells = Allowance(len(content), "as a table", "Export it with fewer attributes.")
         self._xml = expat.ParserCreate()
         self._xml.StartElementHandler = self._open
         self._xml.EndElementHandler = self._close
-        self._xml.EntityDeclHandler = self._refuse_entities
+        self._xml.StartDoctypeDeclHandler = self._refuse_declarations
         self._path: list[str] = []
         self._columns = {"case:concept:name": 0}
         self._trace: dict[str, str] = {}
         self._events: list[tuple[int, dict[str, str]]] = []
         self._ready: list[tuple[int, list[str]]] = []
 
-    def rows(self, content: bytes) -> Iterator[tuple[int, list[str]]]:
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
         """The header comes last, once every key is known, but on line 0."""
-        packed = io.BytesIO(content)
-        file = gzip.GzipFile(fileobj=packed) if content.startswith(b"\x1f\x8b") else packed
+        packed = io.BytesIO(self._content)
+        file = gzip.GzipFile(fileobj=packed) if self._content.startswith(b"\x1f\x8b") else packed
         try:
             while chunk := file.read(_CHUNK):
-                if file.tell() > MAX_BYTES:
-                    problem = f"a log may unpack to at most {MAX_BYTES / 1e9:g} GB"
-                    raise InputError(problem, remedy="Split it into several files.")
+                self._text.spend(len(chunk))
                 self._xml.Parse(chunk)
+                if file.tell() - self._xml.CurrentByteIndex > _MAX_TAG_BYTES + _CHUNK:
+                    raise self._error(f"a tag is longer than {_MAX_TAG_BYTES / 1e6:g} MB")
                 yield from self._ready
                 self._ready.clear()
             self._xml.Parse(b"", True)
@@ -83,13 +88,15 @@ class _Parser:
             for key in event:
                 if key not in self._columns:
                     self._columns[key] = len(self._columns)
+            self._cells.spend(sum(map(len, event.values())) + _CELL_BYTES * len(self._columns))
             self._ready.append((line, [event.get(key, "") for key in self._columns]))
             if len(self._columns) > _MAX_KEYS:
                 raise self._error(f"it has more than {_MAX_KEYS} different keys")
         self._trace, self._events = {}, []
 
-    def _refuse_entities(self, *_: object) -> None:
-        raise self._error("it declares an XML entity, which XES has no use for")
+    def _refuse_declarations(self, _name: str, _url: object, _id: object, is_inline: int) -> None:
+        if is_inline:
+            raise self._error("it declares an XML entity or default, which XES has no use for")
 
     def _error(self, problem: str) -> InputError:
         return InputError(problem, line=self._xml.CurrentLineNumber, remedy=_REMEDY)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from mgsm_step.entities.model import Entity
 
 LENGTH, ANGLE, MASS, DENSITY = "length", "angle", "mass", "density"
+EXTREME = 1e15
+"""No coordinate is larger, and no unit of geometry is larger or smaller by this factor."""
 
 _SI_UNITS = {"metre": (1000.0, LENGTH), "radian": (180 / math.pi, ANGLE), "gram": (0.001, MASS)}
 _SI_PREFIXES = {
@@ -47,7 +49,8 @@ def magnitude(entity: Entity) -> float | None:
 def scales(context: Entity) -> dict[str, float]:
     """By quantity, the millimetres or degrees that a representation context counts in."""
     units = (_unit(unit, _LONGEST_CHAIN) for unit in context.all("units"))
-    return {LENGTH: 1.0, ANGLE: 180 / math.pi} | {u.quantity: u.value for u in units if u}
+    sound = {u.quantity: u.value for u in units if u and 1 / EXTREME < u.value < EXTREME}
+    return {LENGTH: 1.0, ANGLE: 180 / math.pi} | sound
 
 
 def density(entity: Entity) -> Measure | None:

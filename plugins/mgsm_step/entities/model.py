@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 
 import polars as pl
 
+from mgsm import Allowance
 from mgsm_step.entities import schema
 from mgsm_step.part21 import strings
 
@@ -28,6 +29,7 @@ _HELD = frozenset(
 )
 _MEMBER = re.compile(rf"{strings.STRING}|[^(),']+\(?")
 _NUMBER = re.compile(r"[-+]|\.?[0-9]")
+_LOOKUP_BYTES = 10
 
 
 @cache
@@ -51,6 +53,7 @@ class Entity:
 
     def _members(self, attribute: str) -> list[str]:
         value = self.values.get(attribute, "")
+        self.model.allowance.spend(len(value) + _LOOKUP_BYTES)
         if not value.endswith(")"):
             return [value] if value else []
         return [member for member in _MEMBER.findall(value) if member[-1] != "("]
@@ -60,11 +63,11 @@ class Entity:
         return strings.decode(members[0]).strip() if members and members[0][0] == "'" else ""
 
     def real(self, attribute: str) -> float | None:
-        return next((float(m) for m in self._members(attribute) if _NUMBER.match(m)), None)
+        return next(iter(self.reals(attribute)), None)
 
     def reals(self, attribute: str) -> list[float]:
         """The numbers of a list, however deeply it is nested."""
-        return [float(member) for member in self._members(attribute) if _NUMBER.match(member)]
+        return [self.model.real(m) for m in self._members(attribute) if _NUMBER.match(m)]
 
     def enumerations(self, attribute: str) -> list[str]:
         return [m[1:-1].lower() for m in self._members(attribute) if m[0] == m[-1] == "."]
@@ -84,9 +87,16 @@ class Entity:
 
 
 class Model:
-    """Gathers entities batch by batch. ``types`` has the names of all, held or not."""
+    """Gathers entities batch by batch. ``types`` has the names of all, held or not.
 
-    def __init__(self, also_held: Collection[str] = ()) -> None:
+    Lists of lists multiply, so all that is read counts against the allowance of a file's ``size``.
+    """
+
+    def __init__(
+        self, size: int, also_held: Collection[str] = (), real: Callable[[str], float] = float
+    ) -> None:
+        doing = "when its entities' references are followed"
+        self.allowance, self.real = Allowance(size, doing, "Export the model again."), real
         self._held = _HELD.union(also_held)
         self.types: set[str] = set()
         self._entities: dict[int, Entity] = {}

@@ -18,6 +18,9 @@ from mgsm import InputError
 from mgsm_step.part21.passages import Bytes, Passage
 from mgsm_step.part21.strings import STRING
 
+MAX_PARTS = 1000
+"""The attributes of an instance, and the records of a complex one. Each may be a new term."""
+
 _OPEN, _CLOSE, _COMMA, _EQUALS, _SEMICOLON = b"(),=;"
 
 _MISPLACED, _NUMBER, _KEYWORD, _PARAMETER, _NOTHING = range(5)
@@ -87,6 +90,14 @@ def parse(passage: Passage) -> Records:
         "partial": previous[at_keyword] != _EQUALS,
     }
     position = at_parameter - at_keyword[record] - 1
+    for parts, owners in ("attributes", entity[record]), ("records", entity):
+        if (sizes := np.bincount(owners)).max(initial=0) > MAX_PARTS:
+            largest = int(sizes.argmax())
+            raise InputError(
+                f"#{numbers[largest]} has more than {MAX_PARTS:,} {parts}",
+                line=passage.line(int(cuts[at_number[largest]])),
+                remedy="Look there for a missing parenthesis, or export the model again.",
+            )
     return Records(
         numbers,
         pl.DataFrame(heads),

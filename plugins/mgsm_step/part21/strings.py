@@ -2,7 +2,8 @@
 
 import re
 
-STRING = r"'(?:[^']|'')*'"
+# Python would keep 100 bytes for each character if a group matched them one at a time.
+STRING = r"(?:'[^']*')+"
 
 _ESCAPE = re.compile(
     r"""\\(?:

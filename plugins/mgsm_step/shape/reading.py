@@ -10,7 +10,7 @@ import numpy as np
 
 from mgsm.cad import unpack
 from mgsm_step.entities import attributes
-from mgsm_step.entities.measures import LENGTH, scales
+from mgsm_step.entities.measures import EXTREME, LENGTH, scales
 from mgsm_step.entities.model import Entity, Model
 from mgsm_step.part21.decoding import to_utf8
 from mgsm_step.part21.exchange import Exchange
@@ -51,8 +51,8 @@ class Geometry:
     """Of one file."""
 
     def __init__(self, content: bytes) -> None:
-        self._model = Model(_GEOMETRY)
         self._exchange = Exchange(to_utf8(unpack(content))[0])
+        self._model = Model(len(self._exchange.content), _GEOMETRY, _tamed)
         for records in self._exchange.records():
             self._model.gather(records.heads, attributes.named(records))
 
@@ -114,6 +114,12 @@ class Geometry:
         return names
 
 
+def _tamed(text: str) -> float:
+    """A damaged file may hold any number, and products of several must stay finite."""
+    value = float(text)
+    return math.copysign(min(abs(value), EXTREME), value) if abs(value) > EXTREME**-2 else 0.0
+
+
 def _members(revision: Entity) -> Iterator[tuple[Entity, dict[str, float]]]:
     """All that the revision's representations hold, down to the faces, with its units."""
     seen: set[int] = set()
@@ -130,12 +136,14 @@ def _members(revision: Entity) -> Iterator[tuple[Entity, dict[str, float]]]:
 
 def _with_related(found: list[Entity]) -> list[Entity]:
     """Those that are the same shape in another form, but not the components that they place."""
+    seen = set(found)
     for representation in found:
         for near, far in (("rep_1", "rep_2"), ("rep_2", "rep_1")):
             for link in representation.users("shape_representation_relationship", near):
                 is_placement = link.is_a("representation_relationship_with_transformation")
-                if not is_placement and link.one(far).types and link.one(far) not in found:
-                    found.append(link.one(far))
+                if not is_placement and (other := link.one(far)).types and other not in seen:
+                    seen.add(other)
+                    found.append(other)
     return found
 
 
