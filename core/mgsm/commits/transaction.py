@@ -1,21 +1,20 @@
 """One commit: new sources, their inferences, and the swap that makes them visible together."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from mgsm.commits import aliases, findings, freshness, ledgers, provenance, revisions
 from mgsm.commits.intake import Arrival, now, read_vocabulary, vocabulary_name
 from mgsm.commits.rule_findings import RuleFindings
 from mgsm.errors import MgsmError
-from mgsm.namespaces import MGSM, RDF
+from mgsm.namespaces import MGSM
 from mgsm.plugins.contributions import Vocabulary
 from mgsm.rules.maintenance import maintain
 from mgsm.rules.program import Program, overlap
 from mgsm.rules.schema import has_axioms
 from mgsm.store.drafting import Draft, from_frames
-from mgsm.store.graph import class_sizes
 from mgsm.store.manifest import Manifest, Order, Origin, Source
-from mgsm.store.segment import Segment, class_signature
+from mgsm.store.segment import Segment
 from mgsm.store.snapshot import Snapshot
 from mgsm.terms import Triple, frame
 from mgsm.wording import some
@@ -78,9 +77,10 @@ class Transaction:
         self._withdraw([])
         self._update_vocabularies()
         self._update_revisions()
+        known = Snapshot(Manifest(), workspace.shelf) if from_scratch else self._before
         # A result may have read inferences, so only these show whether it still holds.
         while True:
-            manifest, drafts, program = self._infer(Manifest() if from_scratch else before)
+            manifest, drafts, program = self._infer(known)
             after = Snapshot(manifest, workspace.shelf)
             if not (outdated := freshness.outdated(after, before, self._arrivals)):
                 break
@@ -101,29 +101,28 @@ class Transaction:
         workspace.folder.publish(manifest, segments, kept)
         return sum(s.size for s in manifest.inferences) - sum(s.size for s in before.inferences)
 
-    def _infer(self, known: Manifest) -> tuple[Manifest, list[Draft], Program]:
+    def _infer(self, known: Snapshot) -> tuple[Manifest, list[Draft], Program]:
         workspace = self._workspace
         self._withdraw_stale_results()
         described = (
             source for source in self._sources.values() if source.origin is not Origin.ENGINE
         )
         self._put_own(_PROVENANCE, list(provenance.describe(described)))
-        snapshot = self._snapshot(known)
+        snapshot = self._snapshot()
         program = workspace.program(snapshot)
         RuleFindings(
             snapshot, program, self._arrivals, workspace.names(snapshot)
         ).refuse_misspellings()
-        manifest, drafts = maintain(
-            snapshot, program, self._arrived(), self._lost(), workspace.shelf, workspace.limits
-        )
+        manifest, drafts = maintain(known, snapshot, program, workspace.shelf, workspace.limits)
         return manifest, drafts, program
 
     def _drop(self, name: str) -> None:
         self._sources.pop(name, None)
         self._arrivals.pop(name, None)
 
-    def _snapshot(self, inferences: Manifest) -> Snapshot:
-        manifest = replace(inferences, sources=dict(self._sources), orders=dict(self._orders))
+    def _snapshot(self) -> Snapshot:
+        """The sources so far, without inferences."""
+        manifest = Manifest(sources=dict(self._sources), orders=dict(self._orders))
         return Snapshot(manifest, self._workspace.shelf)
 
     def _arrived(self) -> list[Segment]:
@@ -199,7 +198,7 @@ class Transaction:
         known = self._sources.get(_REVISIONS)
         changed = [*self._arrived(), *(segment for _, segment in self._departed())]
         before = self._workspace.shelf.segment(known.segment) if known else None
-        if choice := revisions.choose(self._snapshot(Manifest()), changed, before):
+        if choice := revisions.choose(self._snapshot(), changed, before):
             facts, warnings = choice
             self._put_own(_REVISIONS, facts)
             self.warnings += warnings
@@ -225,24 +224,6 @@ class Transaction:
         draft = from_frames([frame(facts)], self._before.dictionary, scope=None)
         source = Source(name, Origin.ENGINE, name.partition(":")[2], draft.summary, added=now())
         return self.put(Arrival(source, draft))
-
-    def _lost(self) -> set[str]:
-        """The signatures of facts that a departed source stated and its successor does not."""
-        lost: set[str] = set()
-        for source, old in self._departed():
-            if source.name not in self._sources:
-                lost |= old.summary.signatures
-                continue
-            new = self._workspace.shelf.segment(self._sources[source.name].segment)
-            for predicate in old.summary.predicates:
-                gone = old.run(predicate)
-                if predicate in new.summary.predicates:
-                    gone = gone.without(new.run(predicate))
-                if predicate == RDF.type:
-                    lost.update(map(class_signature, class_sizes(gone, old.dictionary)))
-                elif len(gone):
-                    lost.add(predicate)
-        return lost
 
     def _review(self, after: Snapshot, program: Program) -> None:
         names = self._workspace.names(after)

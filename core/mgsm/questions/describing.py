@@ -53,7 +53,11 @@ class Links:
         for source, segment in snapshot.sources:
             summary = segment.summary
             is_stating = source.origin is not Origin.REASONER
-            if is_stating and self.predicate in summary.predicates and summary.may_hold(namespaces):
+            if (
+                is_stating
+                and self.predicate in summary.predicates
+                and summary.may_hold(namespaces, "subject")
+            ):
                 for place in np.flatnonzero(segment.run(self.predicate).contains(pairs)):
                     facts[place].sources.append(source)
         return facts

@@ -54,7 +54,7 @@ def _run(workspace: Workspace, before: Snapshot, after: Snapshot) -> Trial:
     graph = before.graph_of(before.graph.segments)
     new = program.by_key.keys() - before.manifest.rules.keys()
     frames = [pl.DataFrame(schema=_COLUMNS)]
-    for progress in Engine(program, graph, [], new, before.manifest.step, workspace.limits).run():
+    for progress in Engine(program, graph, before.manifest.step, workspace.limits).run(new):
         statement = progress.rule.statement
         for derived in progress.derived:
             # A type may hold already by inheritance, which the engine does not store.

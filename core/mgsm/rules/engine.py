@@ -12,9 +12,13 @@ from mgsm.rules.bindings import Bindings
 from mgsm.rules.horn import HornRule, Pattern, variables
 from mgsm.rules.join import Goal, Join, estimate
 from mgsm.rules.program import ANY_FACT, ANY_TYPE, CompiledRule, Program, overlap
+from mgsm.store.dictionary import Dictionary
 from mgsm.store.graph import Graph, class_sizes
 from mgsm.store.runs import Run, TooManyMatchesError, distinct, pack
-from mgsm.store.segment import Segment, class_signature
+from mgsm.store.segment import class_signature
+
+Plan = tuple[list[Goal], int | None]
+"""A join, with the goal to start from."""
 
 
 @dataclass(frozen=True)
@@ -32,54 +36,54 @@ class Progress:
 
     rule: CompiledRule
     from_scratch: bool
-    sees_new_segments: bool
+    sees_new: bool
+    doubts: bool
+    """Whether it could give facts that are gone. A fact is stored once, whatever gives it."""
     unseen: list[tuple[Derived, bool]] = field(default_factory=list)
     """What was derived since it last fired, and whether by itself."""
     edges: Graph | None = None
     """For transitivity, the facts that it did not derive: only these need to extend a path."""
     derived: list[Derived] = field(default_factory=list)
-    signatures: set[str] = field(default_factory=set)
     facts: int = 0
     rounds: int = 0
     seconds: float = 0.0
 
 
 class Engine:
-    """Brings a graph to its fixpoint, in memory.
+    """Brings a graph to its fixpoint, in memory, once."""
 
-    The graph must be closed under every rule except for the facts of ``new_segments`` and the
-    rules in ``from_scratch``.
-    """
-
-    def __init__(
-        self,
-        program: Program,
-        graph: Graph,
-        new_segments: list[Segment],
-        from_scratch: Collection[str],
-        step: int,
-        limits: Limits,
-    ) -> None:
+    def __init__(self, program: Program, graph: Graph, step: int, limits: Limits) -> None:
         self.step = step
+        self._rules = program.rules
         self._graph = graph
-        self._new = graph.over(new_segments)
+        self._new = self._gone = graph.over([])
         self._limits = limits
         self._join = Join(program.builtins, limits.matches)
-        added = {s for segment in new_segments for s in segment.summary.signatures}
-        self._progress = [
-            Progress(rule, rule.key in from_scratch, overlap(rule.reads, added))
-            for rule in program.rules
-        ]
+        self._progress: list[Progress] = []
         self._readers: dict[str, list[int]] = defaultdict(list)
-        for index, progress in enumerate(self._progress):
-            for signature in progress.rule.reads:
+        for index, rule in enumerate(program.rules):
+            for signature in rule.reads:
                 self._readers[signature].append(index)
-            if progress.rule.horn.is_transitivity:
-                own = (progress.rule.key,)
-                progress.edges = graph.over(s for s in graph.segments if s.summary.rules != own)
 
-    def run(self) -> list[Progress]:
-        due = {i for i, p in enumerate(self._progress) if p.from_scratch or p.sees_new_segments}
+    def run(
+        self, from_scratch: Collection[str], new: Graph | None = None, gone: Graph | None = None
+    ) -> list[Progress]:
+        """The graph must be closed under every rule but those ``from_scratch``, except that it
+        holds the ``new`` facts and lacks those that are ``gone``.
+        """
+        self._new, self._gone = new or self._new, gone or self._gone
+        added, lost = self._new.signatures(), self._gone.signatures()
+        self._progress = [
+            Progress(
+                rule,
+                from_scratch=rule.key in from_scratch,
+                sees_new=overlap(rule.reads, added),
+                doubts=overlap(rule.writes, lost),
+                edges=edges_of(rule, self._graph),
+            )
+            for rule in self._rules
+        ]
+        due = {i for i, p in enumerate(self._progress) if p.from_scratch or p.sees_new or p.doubts}
         while due:
             due.remove(index := min(due))
             progress = self._progress[index]
@@ -91,19 +95,14 @@ class Engine:
 
     def _fire(self, progress: Progress) -> list[Derived]:
         horn = progress.rule.horn
-        found: dict[str, list[Run]] = defaultdict(list)
         try:
-            for goals, first in self._plans(progress):
-                start = Bindings(self._graph.dictionary)
-                bindings = self._join.solve(goals, start, variables(*horn.head), first)
-                for predicate, run in _conclusions(horn, bindings):
-                    found[predicate].append(run)
+            found = conclusions(horn, self._plans(progress), self._join, self._graph.dictionary)
         except TooManyMatchesError:
             raise self._explosion(progress) from None
         except ReasoningError as error:
             raise _stopped(progress, error.problem, error.remedy) from None
         self.step += 1
-        new = ((p, self._graph.add(p, Run.union(runs))) for p, runs in found.items())
+        new = ((p, self._graph.add(p, run)) for p, run in found.items())
         derived = [Derived(self.step, predicate, run) for predicate, run in new if len(run)]
         progress.derived += derived
         progress.facts += sum(len(d.run) for d in derived)
@@ -116,32 +115,34 @@ class Engine:
             raise _stopped(progress, problem, remedy)
         return derived
 
-    def _plans(self, progress: Progress) -> list[tuple[list[Goal], int | None]]:
-        """The joins that find all a rule has not found yet, each with the goal to start from."""
+    def _plans(self, progress: Progress) -> list[Plan]:
+        """The joins that find all that a rule has not found yet."""
         horn = progress.rule.horn
-        whole: list[Goal] = [(condition, self._graph) for condition in horn.body]
+        whole = goals_of(horn, self._graph, progress.edges)
         patterns = [(i, c) for i, c in enumerate(horn.body) if isinstance(c, Pattern)]
-        if progress.edges:
-            whole[patterns[1][0]] = patterns[1][1], progress.edges
-        from_scratch = progress.from_scratch
+        from_scratch, doubts = progress.from_scratch, progress.doubts
         deltas = self._take_deltas(progress)
         sizes = {}
         for index, pattern in patterns:
             sizes[index] = estimate(pattern, self._graph)
             if not sizes[index]:
                 return []
-        plans: list[tuple[list[Goal], int | None]] = []
+        plans: list[Plan] = []
         share = 0.0
         for delta, is_own in deltas:
             for index, pattern in patterns[:1] if is_own else patterns:
                 if size := estimate(pattern, delta):
                     share += size / sizes[index]
                     plans.append(([*whole[:index], (pattern, delta), *whole[index + 1 :]], index))
+        for pattern in horn.matchable_head if doubts else ():
+            if size := estimate(pattern, self._gone):
+                share += size / max(sizes.values(), default=1)
+                plans.append(([(pattern, self._gone), *whole], 0))
         # Where most facts are new, one join over all costs less than one for each pattern.
         return [(whole, None)] if from_scratch or share >= 1 else plans
 
     def _take_deltas(self, progress: Progress) -> list[tuple[Graph, bool]]:
-        deltas = [(self._new, False)] if progress.sees_new_segments else []
+        deltas = [(self._new, False)] if progress.sees_new else []
         for own in (False, True) if not progress.from_scratch else ():
             runs: dict[str, list[Run]] = defaultdict(list)
             for derived, is_own in progress.unseen:
@@ -151,7 +152,7 @@ class Engine:
                 deltas.append((delta := self._graph.over([]), own))
                 for predicate, parts in runs.items():
                     delta.add(predicate, Run.union(parts))
-        progress.from_scratch = progress.sees_new_segments = False
+        progress.from_scratch = progress.sees_new = progress.doubts = False
         progress.unseen = []
         return deltas
 
@@ -162,7 +163,6 @@ class Engine:
             general = [ANY_FACT, ANY_TYPE]
         else:
             signatures, general = {derived.predicate}, [ANY_FACT]
-        author.signatures |= signatures
         readers = {
             i for signature in (*signatures, *general) for i in self._readers.get(signature, ())
         }
@@ -185,7 +185,30 @@ def _stopped(progress: Progress, problem: str, remedy: str) -> ReasoningError:
     )
 
 
-def _conclusions(horn: HornRule, bindings: Bindings) -> Iterator[tuple[str, Run]]:
+def edges_of(rule: CompiledRule, graph: Graph) -> Graph | None:
+    """See `Progress.edges`."""
+    if not rule.horn.is_transitivity:
+        return None
+    return graph.over(s for s in graph.segments if s.summary.rules != (rule.key,))
+
+
+def goals_of(horn: HornRule, graph: Graph, edges: Graph | None) -> list[Goal]:
+    return [(c, edges if edges and c == horn.patterns[1] else graph) for c in horn.body]
+
+
+def conclusions(
+    horn: HornRule, plans: list[Plan], join: Join, dictionary: Dictionary
+) -> dict[str, Run]:
+    """By predicate, what a rule gives for the matches of some joins."""
+    found: dict[str, list[Run]] = defaultdict(list)
+    for goals, first in plans:
+        bindings = join.solve(goals, Bindings(dictionary), variables(*horn.head), first)
+        for predicate, run in _instances(horn, bindings):
+            found[predicate].append(run)
+    return {predicate: Run.union(runs) for predicate, runs in found.items()}
+
+
+def _instances(horn: HornRule, bindings: Bindings) -> Iterator[tuple[str, Run]]:
     for pattern in horn.head if bindings.height else ():
         subjects = bindings.ids(pattern.subject)
         pairs = pack(subjects, bindings.ids(pattern.object))

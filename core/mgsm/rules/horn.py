@@ -55,9 +55,15 @@ class HornRule:
     @cached_property
     def invents_values(self) -> bool:
         """Whether the head holds a value that a built-in computes, so that it may never end."""
-        return not variables(*self.head) <= variables(
-            *(c for c in self.body if not isinstance(c, Call))
-        )
+        return self.matchable_head != self.head
+
+    @cached_property
+    def matchable_head(self) -> tuple[Pattern, ...]:
+        """The head with wildcards for computed values, which a built-in would only compare."""
+        matched = variables(*(c for c in self.body if not isinstance(c, Call)))
+        computed = variables(*self.head) - matched
+        wildcards: dict[Argument, Argument] = {v: Variable(f"any {v.name}") for v in computed}
+        return tuple(substitute(pattern, wildcards) for pattern in self.head)
 
     @cached_property
     def is_transitivity(self) -> bool:

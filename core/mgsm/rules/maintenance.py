@@ -1,6 +1,7 @@
 """Keeps the stored inferences equal to those from scratch, at the cost of what changed."""
 
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,102 +9,131 @@ import polars as pl
 
 from mgsm.limits import Limits
 from mgsm.rules.engine import Engine, Progress
-from mgsm.rules.program import Program, overlap
+from mgsm.rules.program import Program
+from mgsm.rules.retraction import Fallout, fallout, lost_facts
 from mgsm.store.dictionary import Dictionary
 from mgsm.store.drafting import Draft, from_inferences
 from mgsm.store.manifest import Manifest, Yield
-from mgsm.store.runs import unpack
-from mgsm.store.segment import Segment
+from mgsm.store.runs import NO_IDS, distinct, factorize, pack, unpack
+from mgsm.store.segment import Segment, namespace, namespaces_of
 from mgsm.store.snapshot import Shelf, Snapshot
 from mgsm.terms import POSITIONS
 
+# Inferences about many files are split, so that one file's removal rewrites few of them.
+_SOURCES_PER_SEGMENT, _FACTS_PER_SEGMENT = 32, 20_000
+
 
 def maintain(
-    snapshot: Snapshot,
-    program: Program,
-    new_segments: list[Segment],
-    lost: Collection[str],
-    shelf: Shelf,
-    limits: Limits,
+    before: Snapshot, after: Snapshot, program: Program, shelf: Shelf, limits: Limits
 ) -> tuple[Manifest, list[Draft]]:
-    """Inferences for a snapshot that has new sources, and the inferences of the old ones.
-
-    ``lost`` has the signatures of the facts that the old sources stated and the new do not.
-    """
-    manifest = snapshot.manifest
-    void, doubtful = _fallout(manifest.rules, program, set(lost))
-    kept = [segment for segment in snapshot.inferences if void.isdisjoint(segment.summary.rules)]
-    mixed = (
-        s for s in snapshot.inferences if s not in kept and not void.issuperset(s.summary.rules)
-    )
-    drafts = [_without_rules(segment, void) for segment in mixed]
-    kept += map(shelf.admit, drafts)
-
-    yields = {key: past for key, past in manifest.rules.items() if key not in void}
-    # A fact is stored once, so a rule that could also have given a lost fact must be asked again.
-    from_scratch = {
-        r.key for r in program.rules if r.key not in yields or overlap(r.writes, doubtful)
+    """The inferences of ``after``, from those of ``before``. The program is that of ``after``."""
+    old, new = ({source.name: segment for source, segment in s.sources} for s in (before, after))
+    lost = lost_facts(_changed(old, new), program)
+    dropped = fallout(before, program, lost, limits)
+    kept, drafts, losses = _survivors(before.inferences, dropped, shelf)
+    yields = {
+        key: replace(past, facts=past.facts - losses[key])
+        for key, past in before.manifest.rules.items()
+        if key not in dropped.void
     }
-    graph = snapshot.graph_of([*(segment for _, segment in snapshot.sources), *kept])
-    engine = Engine(program, graph, new_segments, from_scratch, manifest.step, limits)
-    progress = engine.run()
 
+    graph = after.graph_of([*new.values(), *kept])
+    engine = Engine(program, graph, before.manifest.step, limits)
+    progress = engine.run(
+        from_scratch=program.by_key.keys() - yields.keys(),
+        new=graph.over(segment for segment, _ in _changed(new, old)),
+        gone=dropped.gone.like(graph),
+    )
     for rule in progress:
         past = yields.get(rule.rule.key, Yield())
-        signatures = tuple(sorted(rule.signatures.union(past.signatures)))
         yields[rule.rule.key] = Yield(
-            past.facts + rule.facts, round(past.seconds + rule.seconds, 6), signatures
+            past.facts + rule.facts, round(past.seconds + rule.seconds, 6)
         )
-    # A closure gets its own segment, so that a later commit can tell it from the edges.
+
+    # A closure gets its own segments, so that a later commit can tell it from the edges.
     productive = [rule for rule in progress if rule.derived]
     groups = [[r for r in productive if not r.edges], *([r] for r in productive if r.edges)]
-    derived = [_segment_of(group, snapshot.dictionary) for group in groups if group]
+    derived = [d for group in groups if group for d in _drafts(group, after.dictionary, len(new))]
     inferences = tuple(segment.summary for segment in [*kept, *map(shelf.admit, derived)])
-    return replace(
-        manifest, inferences=inferences, rules=yields, step=engine.step
-    ), drafts + derived
+    manifest = replace(after.manifest, inferences=inferences, rules=yields, step=engine.step)
+    return manifest, drafts + derived
 
 
-def _fallout(
-    yields: Mapping[str, Yield], program: Program, doubtful: set[str]
-) -> tuple[set[str], set[str]]:
-    """The rules whose facts may no longer hold, and the signatures that may have lost facts."""
-    void: set[str] = set()
-    newly = yields.keys() - program.by_key.keys()
-    while True:
-        void |= newly
-        doubtful.update(signature for key in newly for signature in yields[key].signatures)
-        newly = {
-            key for key in yields.keys() - void if overlap(program.by_key[key].reads, doubtful)
-        }
-        if not newly:
-            return void, doubtful
+def _changed(
+    these: dict[str, Segment], those: dict[str, Segment]
+) -> Iterator[tuple[Segment, Segment | None]]:
+    """Each of these sources that is not among those as it is, with its namesake there."""
+    for name, segment in these.items():
+        if (other := those.get(name)) is None or other.summary.files != segment.summary.files:
+            yield segment, other
 
 
-def _without_rules(segment: Segment, void: set[str]) -> Draft:
-    keys = tuple(key for key in segment.summary.rules if key not in void)
-    numbers = {segment.summary.rules.index(key): number for number, key in enumerate(keys)}
-    rows = pl.concat(segment.rows(predicate) for predicate in segment.summary.predicates)
-    rows = rows.filter(pl.col("rule").is_in(list(numbers)))
-    ids = (pl.Series(name, segment.ids(rows[name])) for name in POSITIONS)
-    renumbered = rows.with_columns(*ids, pl.col("rule").replace(numbers))
-    return from_inferences(renumbered, segment.dictionary, keys)
+def _survivors(
+    segments: Iterable[Segment], dropped: Fallout, shelf: Shelf
+) -> tuple[list[Segment], list[Draft], Counter[str]]:
+    """The inferences that stay, the drafts of those that are rewritten, and each rule's losses."""
+    doomed = dict(dropped.doomed.scan(views=False))
+    subjects = distinct(np.concatenate([NO_IDS, *(unpack(r.pairs)[0] for r in doomed.values())]))
+    namespaces = namespaces_of(shelf.dictionary.decode(subjects))
+    kept, drafts, losses = [], [], Counter[str]()
+    for segment in segments:
+        summary = segment.summary
+        if dropped.void.issuperset(summary.rules):
+            continue
+        at_risk = [
+            p for p in doomed if p in summary.predicates and summary.may_hold(namespaces, "subject")
+        ]
+        if not at_risk and dropped.void.isdisjoint(summary.rules):
+            kept.append(segment)
+            continue
+        rows = pl.concat(map(segment.rows, summary.predicates))
+        is_dropped = np.isin(summary.rules, list(dropped.void))[rows["rule"].to_numpy()]
+        for predicate in at_risk:
+            ends = map(segment.ids, segment.rows(predicate).select("subject", "object"))
+            is_dropped[segment.span(predicate)] |= doomed[predicate].contains(pack(*ends))
+        losses.update({summary.rules[n]: k for n, k in _counts(rows["rule"].filter(is_dropped))})
+        if not is_dropped.any() and dropped.void.isdisjoint(summary.rules):
+            kept.append(segment)
+        elif not is_dropped.all():
+            rest = rows.filter(~is_dropped)
+            rest = rest.with_columns(pl.Series(p, segment.ids(rest[p])) for p in POSITIONS)
+            drafts.append(from_inferences(rest, shelf.dictionary, summary.rules))
+            kept.append(shelf.admit(drafts[-1]))
+    return kept, drafts, losses
 
 
-def _segment_of(rules: list[Progress], dictionary: Dictionary) -> Draft:
+def _counts(column: pl.Series) -> list[tuple[int, int]]:
+    return column.value_counts().rows()
+
+
+def _drafts(rules: list[Progress], dictionary: Dictionary, sources: int) -> list[Draft]:
     parts = [(number, derived) for number, rule in enumerate(rules) for derived in rule.derived]
     parts.sort(key=lambda part: dictionary.id(part[1].predicate))
     sizes = [len(derived.run) for _, derived in parts]
     subjects, objects = unpack(np.concatenate([derived.run.pairs for _, derived in parts]))
+
+    def repeated(values: Iterable[int]) -> pl.Series:
+        return pl.Series(np.fromiter(values, np.uint32).repeat(sizes))
+
     facts = pl.DataFrame(
         {
             "subject": subjects,
-            "predicate": np.array([dictionary.id(d.predicate) for _, d in parts], np.uint32).repeat(
-                sizes
-            ),
+            "predicate": repeated(dictionary.id(derived.predicate) for _, derived in parts),
             "object": objects,
-            "rule": np.array([number for number, _ in parts], np.uint32).repeat(sizes),
-            "step": np.array([derived.step for _, derived in parts], np.uint32).repeat(sizes),
+            "rule": repeated(number for number, _ in parts),
+            "step": repeated(derived.step for _, derived in parts),
         }
     )
-    return from_inferences(facts, dictionary, tuple(rule.rule.key for rule in rules))
+    count = min(sources // _SOURCES_PER_SEGMENT, facts.height // _FACTS_PER_SEGMENT)
+    keys = tuple(rule.rule.key for rule in rules)
+    return [from_inferences(some, dictionary, keys) for some in _split(facts, dictionary, count)]
+
+
+def _split(facts: pl.DataFrame, dictionary: Dictionary, count: int) -> list[pl.DataFrame]:
+    """A file's namespaces all end in its hash, so the facts about its nodes stay together."""
+    if count < 2:
+        return [facts]
+    subjects, places = factorize(facts["subject"].to_numpy())
+    endings = namespace(pl.lit(dictionary.decode(subjects))).str.tail(16)
+    shares = pl.select(share=endings.hash() % count).to_series().gather(places)
+    return facts.with_columns(shares).partition_by("share", include_key=False)

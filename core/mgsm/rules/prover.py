@@ -206,7 +206,7 @@ class Prover:
         if len(holders) <= 4:
             return holders
         namespaces = namespaces_of(self._dictionary.decode(subjects))
-        return [segment for segment in holders if segment.summary.may_hold(namespaces)]
+        return [segment for segment in holders if segment.summary.may_hold(namespaces, "subject")]
 
 
 def _account(result: Source, sources: Mapping[str, Source]) -> str:

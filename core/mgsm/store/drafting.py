@@ -16,7 +16,7 @@ from mgsm.store.runs import NO_PAIRS, distinct, factorize, pack, unpack
 from mgsm.store.segment import BLANK_NODE_SCOPE, UNSET, Summary, namespaces_of
 from mgsm.terms import POSITIONS
 
-_MAX_NAMESPACES = 4096
+_MAX_NAMESPACES = 1024
 # Every CAD file has these, so finding one part by its number would open them all.
 _LISTED, _MOST_LISTED = (MGSM.partNumber, MGSM.hasRevision), 64
 
@@ -71,8 +71,9 @@ def from_frames(
 
 def from_inferences(facts: pl.DataFrame, dictionary: Dictionary, rules: tuple[str, ...]) -> Draft:
     """A segment of distinct facts, grouped by predicate, with their ``rule`` and ``step``."""
-    ids, facts = _renumbered(facts)
-    terms = dictionary.decode(ids)
+    used, numbers = factorize(facts["rule"].to_numpy())
+    ids, facts = _renumbered(facts.with_columns(rule=numbers))
+    terms, rules = dictionary.decode(ids), tuple(rules[number] for number in used.tolist())
     return _draft(terms, terms.clear(len(terms)), ids, facts, rules)
 
 
@@ -144,8 +145,13 @@ def _draft(
         ends = rows(predicate).select("subject", "object").iter_rows()
         return [[forms[number] or terms[number] for number in pair] for pair in ends]
 
-    types = rows(RDF.type)
-    namespaces = namespaces_of(terms)
+    def namespaces(column: pl.Series) -> frozenset[str] | None:
+        is_used = np.zeros(len(terms), np.bool_)
+        is_used[column.to_numpy()] = True
+        found = namespaces_of(terms.filter(is_used))
+        return found if len(found) <= _MAX_NAMESPACES else None
+
+    types, is_type = rows(RDF.type), facts["predicate"] == number_of.get(RDF.type, UNSET)
     table = pl.DataFrame({"term": terms, "canonical": forms})
     files = {hashlib.sha256(data).hexdigest(): data for data in map(as_parquet, (table, facts))}
     terms_file, facts_file = files
@@ -154,7 +160,8 @@ def _draft(
         facts_file,
         predicates,
         classes=counts(*types["object"].value_counts().sort("object")),
-        namespaces=namespaces if len(namespaces) <= _MAX_NAMESPACES else None,
+        subjects=namespaces(facts["subject"]),
+        objects=namespaces(facts["object"].filter(~is_type)),
         has_graphs="graph" in facts.columns,
         rules=rules,
         pairs={p: pairs(p) for p in _LISTED if 0 < predicates.get(p, 0) <= _MOST_LISTED},

@@ -12,7 +12,7 @@ from mgsm.store.dictionary import Dictionary, Ids
 from mgsm.store.hierarchy import Hierarchy, Instances, Types
 from mgsm.store.relations import Relation, StoredRelation
 from mgsm.store.runs import NO_PAIRS, Run, distinct, unpack
-from mgsm.store.segment import Segment, namespaces_of
+from mgsm.store.segment import Segment, class_signature, namespaces_of
 from mgsm.terms import POSITIONS
 
 _FEW_NODES = 1000
@@ -52,7 +52,13 @@ class Graph:
             namespaces = namespaces_of(self.dictionary.decode(distinct(about)))
             summaries = [summary for summary in summaries if summary.may_hold(namespaces)]
         added = (name for name, relation in self._stored.items() if relation.has_grown)
-        return sorted({*added, MGSM.instanceOf}.union(*(s.predicates for s in summaries)))
+        types = [] if about is None else [RDF.type]
+        return sorted({*added, *types, MGSM.instanceOf}.union(*(s.predicates for s in summaries)))
+
+    def signatures(self) -> set[str]:
+        """The kinds of fact that are stored."""
+        predicates = (name for name in self.predicates() if len(self.stored(name)))
+        return {*predicates, *map(class_signature, self._class_sizes)} - {RDF.type}
 
     def size(self, predicate: str | None = None, class_: str | None = None) -> int:
         """Roughly how many facts are stored, without opening a segment. Zero is exact."""
@@ -109,7 +115,9 @@ class Graph:
         if nodes is None or len(nodes) > _FEW_NODES:
             return self.predicates(about=nodes)
         namespaces = namespaces_of(self.dictionary.decode(distinct(nodes)))
-        holders = (s for s in self.segments if s.summary.size and s.summary.may_hold(namespaces))
+        holders = (
+            s for s in self.segments if s.summary.size and s.summary.may_hold(namespaces, position)
+        )
         stored = (name for segment in holders for name in segment.predicates_of(nodes, position))
         added = (name for name, relation in self._stored.items() if relation.has_grown)
         return sorted({*stored, *added, RDF.type, MGSM.instanceOf})

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import count
@@ -98,7 +98,6 @@ class Yield:
 
     facts: int = 0
     seconds: float = 0.0
-    signatures: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -139,15 +138,19 @@ def dump(manifest: Manifest) -> bytes:
     # A thousand CAD files name the same few hundred terms, so each is spelled out once.
     numbers: dict[str, int] = defaultdict(count().__next__)
 
+    def numbered(names: Iterable[str]) -> list[int]:
+        return list(map(numbers.__getitem__, names))
+
     def counts(by_term: Mapping[str, int]) -> list[tuple[int, int]]:
-        return list(zip(map(numbers.__getitem__, by_term), by_term.values(), strict=True))
+        return list(zip(numbered(by_term), by_term.values(), strict=True))
 
     def summary(segment: Summary) -> dict[str, object]:
         return {
             "files": segment.files,
             "predicates": counts(segment.predicates),
             "classes": counts(segment.classes),
-            "namespaces": None if segment.namespaces is None else sorted(segment.namespaces),
+            "subjects": None if segment.subjects is None else numbered(sorted(segment.subjects)),
+            "objects": None if segment.objects is None else numbered(sorted(segment.objects)),
             "has_graphs": segment.has_graphs,
             "rules": segment.rules,
             "pairs": segment.pairs,
@@ -185,6 +188,9 @@ def load(data: bytes, path: Path) -> Manifest:
 def _manifest(record: dict[str, Any]) -> Manifest:
     names = record["terms"]
 
+    def namespaces(numbers: list[int] | None) -> frozenset[str] | None:
+        return None if numbers is None else frozenset(map(names.__getitem__, numbers))
+
     def summary(entry: dict[str, Any]) -> Summary:
         terms_file, facts_file = entry["files"]
         return Summary(
@@ -192,7 +198,8 @@ def _manifest(record: dict[str, Any]) -> Manifest:
             facts_file,
             predicates={names[number]: size for number, size in entry["predicates"]},
             classes={names[number]: size for number, size in entry["classes"]},
-            namespaces=None if entry["namespaces"] is None else frozenset(entry["namespaces"]),
+            subjects=namespaces(entry.get("subjects")),
+            objects=namespaces(entry.get("objects")),
             has_graphs=entry["has_graphs"],
             rules=tuple(entry["rules"]),
             pairs=entry.get("pairs", {}),
@@ -211,10 +218,7 @@ def _manifest(record: dict[str, Any]) -> Manifest:
     return Manifest(
         sources={entry["name"]: source(entry) for entry in record["sources"]},
         inferences=tuple(map(summary, record["inferences"])),
-        rules={
-            key: Yield(rule["facts"], rule["seconds"], tuple(rule["signatures"]))
-            for key, rule in record["rules"].items()
-        },
+        rules={key: Yield(rule["facts"], rule["seconds"]) for key, rule in record["rules"].items()},
         step=record["step"],
         orders={name: Order(**order) for name, order in record.get("orders", {}).items()},
     )

@@ -34,7 +34,7 @@ class StoredRelation:
         self._dictionary = dictionary
         self._unopened = list(segments)
         self._unopened_size = self._size_of(self._unopened)
-        self._opened_namespaces: set[str] = set()
+        self._opened: dict[str, set[str]] = {"subject": set(), "object": set()}
         self._runs: list[Run] = []
         self.has_grown = False
 
@@ -48,7 +48,7 @@ class StoredRelation:
         return self._runs[0]
 
     def objects_of(self, subjects: Ids, limit: int | None = None) -> tuple[Rows, Ids]:
-        self._open_for(subjects)
+        self._open_for(subjects, "subject")
         return concatenate(run.lookup(subjects, limit) for run in self._runs)
 
     def subjects_of(self, objects: Ids, limit: int | None = None) -> tuple[Rows, Ids]:
@@ -56,11 +56,11 @@ class StoredRelation:
             classes = set(self._dictionary.decode(distinct(objects)))
             self._open(lambda summary: not classes.isdisjoint(summary.classes))
         else:
-            self._open_for(objects)
+            self._open_for(objects, "object")
         return concatenate(run.inverse.lookup(objects, limit) for run in self._runs)
 
     def holds(self, subjects: Ids, objects: Ids) -> Mask:
-        self._open_for(subjects)
+        self._open_for(subjects, "subject")
         pairs = pack(subjects, objects)
         found = np.zeros(len(pairs), np.bool_)
         for run in self._runs:
@@ -69,13 +69,13 @@ class StoredRelation:
 
     def new(self, run: Run) -> Run:
         """Those of the pairs that are not here."""
-        self._open_for(unpack(run.pairs)[0])
+        self._open_for(unpack(run.pairs)[0], "subject")
         return reduce(Run.without, self._runs, run)
 
     def add(self, run: Run) -> Run:
         """Add pairs, and return those that are new."""
         self.has_grown = True
-        self._open_for(unpack(run.pairs)[0])
+        self._open_for(unpack(run.pairs)[0], "subject")
         return self._include(run)
 
     def _include(self, run: Run) -> Run:
@@ -88,16 +88,14 @@ class StoredRelation:
             self._runs.append(Run(pairs))
         return run
 
-    def _open_for(self, keys: Ids) -> None:
+    def _open_for(self, keys: Ids, position: str) -> None:
         if not self._unopened or not len(keys):
             return
         if self._is_cheaper_to_open_all(len(keys)):
             self._open(lambda _: True)
-        elif (
-            new := namespaces_of(self._dictionary.decode(distinct(keys))) - self._opened_namespaces
-        ):
-            self._open(lambda summary: summary.may_hold(new))
-            self._opened_namespaces |= new
+        elif new := namespaces_of(self._dictionary.decode(distinct(keys))) - self._opened[position]:
+            self._open(lambda summary: summary.may_hold(new, position))
+            self._opened[position] |= new
 
     def _is_cheaper_to_open_all(self, keys: int) -> bool:
         if keys <= _KEYS_PER_SEGMENT * (len(self._unopened) - _FEW_SEGMENTS):

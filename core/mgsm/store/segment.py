@@ -19,6 +19,8 @@ from mgsm.store.runs import Pairs, Rows, Run, distinct, pack
 from mgsm.terms import POSITIONS
 
 BLANK_NODE_SCOPE = len("_:b0123456789ab")
+_SCHEME, _HOST, _LONGEST_VOCABULARY, _WHOLE = 5, 16, 24, 1024
+"""Lengths at which `namespace` cuts or tells terms. They are part of the stored format."""
 UNSET = np.uint32(0xFFFFFFFF)
 
 
@@ -31,8 +33,10 @@ class Summary:
     predicates: Mapping[str, int]
     """Each predicate's number of rows, in the order of the rows."""
     classes: Mapping[str, int]
-    namespaces: frozenset[str] | None
-    """None where there are too many to list."""
+    subjects: frozenset[str] | None
+    """Their namespaces, or None where there are too many to list."""
+    objects: frozenset[str] | None
+    """Likewise, but for the classes."""
     has_graphs: bool = False
     rules: tuple[str, ...] = ()
     """For inferences, the keys of the rules that the ``rule`` column counts through."""
@@ -51,8 +55,12 @@ class Summary:
     def signatures(self) -> frozenset[str]:
         return frozenset([*self.predicates, *map(class_signature, self.classes)]) - {RDF.type}
 
-    def may_hold(self, namespaces: frozenset[str]) -> bool:
-        return self.namespaces is None or not self.namespaces.isdisjoint(namespaces)
+    def may_hold(self, namespaces: frozenset[str], position: str | None = None) -> bool:
+        """Whether such terms may be among its subjects, its objects or, by default, either."""
+        if position is None:
+            return self.may_hold(namespaces, "subject") or self.may_hold(namespaces, "object")
+        own = self.subjects if position == "subject" else self.objects
+        return own is None or not own.isdisjoint(namespaces)
 
 
 def class_signature(class_: str) -> str:
@@ -71,17 +79,27 @@ def _namespaces_of_few(terms: tuple[str, ...]) -> frozenset[str]:
     return _namespaces_of(pl.Series(terms, dtype=pl.String))
 
 
-def _namespaces_of(terms: pl.Series) -> frozenset[str]:
-    term = pl.col("term")
+def namespace(term: pl.Expr) -> pl.Expr:
+    """Our parts and our vocabularies' terms are each their own: every CAD file mentions some."""
+    fragment = term.str.find("#", literal=True)
     length = (
         pl.when(term.str.starts_with('"'))
         .then(1)
         .when(term.str.starts_with("_"))
         .then(BLANK_NODE_SCOPE)
-        .otherwise(term.str.find("#", literal=True))
-        .fill_null(pl.when(term.str.starts_with("<urn:mgsm:")).then(1024).otherwise(1))
+        .when(term.str.starts_with("<urn:mgsm:"))
+        .then(pl.when(fragment > _LONGEST_VOCABULARY).then(fragment).otherwise(_WHOLE))
+        .otherwise(fragment)
+        .fill_null(pl.when(term.str.starts_with("<http")).then(_HOST).otherwise(_SCHEME))
     )
-    groups = terms.to_frame("term").lazy().select(term.str.head(length).unique())
+    return term.str.head(length)
+
+
+_NAMESPACES = namespace(pl.col("term")).unique()
+
+
+def _namespaces_of(terms: pl.Series) -> frozenset[str]:
+    groups = terms.to_frame("term").lazy().select(_NAMESPACES)
     return frozenset(
         groups.collect(engine="streaming" if len(terms) > 50_000 else "in-memory").to_series()
     )
@@ -139,6 +157,11 @@ class Segment:
     def rows(self, predicate: str) -> pl.DataFrame:
         """The stored rows of one predicate. `ids` and `spelled` make sense of their columns."""
         return self._facts.slice(self._starts[predicate], self.summary.predicates[predicate])
+
+    def span(self, predicate: str) -> slice:
+        """Where its rows are among all."""
+        start = self._starts[predicate]
+        return slice(start, start + self.summary.predicates[predicate])
 
     def ids(self, column: pl.Series) -> Ids:
         """The dictionary's numbers for a stored column, with literals in canonical form."""

@@ -120,21 +120,27 @@ class Snapshot:
         holders = [(s, seg) for s, seg in self.sources if predicate in seg.summary.predicates]
         if len(holders) > 4:
             namespaces = namespaces_of(pl.Series([subject]))
-            holders = [(s, seg) for s, seg in holders if seg.summary.may_hold(namespaces)]
+            holders = [
+                (s, seg) for s, seg in holders if seg.summary.may_hold(namespaces, "subject")
+            ]
         return [source for source, segment in holders if segment.run(predicate).contains(pair)[0]]
 
     def sources_about(self, node: str) -> list[Source]:
         """The sources that describe a node or, if none does, that mention it."""
         namespaces = namespaces_of(pl.Series([node]))
-        holders = [
-            (s, seg)
-            for s, seg in self.sources
-            if s.origin is not Origin.ENGINE and seg.summary.may_hold(namespaces)
-        ]
-        describing = [source for source, segment in holders if segment.mentions(node, "subject")]
-        return describing or [
-            source for source, segment in holders if segment.mentions(node, "object")
-        ]
+        for position in "subject", "object":
+            if found := [
+                source
+                for source, segment in self.sources
+                if source.origin is not Origin.ENGINE
+                and (
+                    segment.summary.may_hold(namespaces, position)
+                    or node in segment.summary.classes
+                )
+                and segment.mentions(node, position)
+            ]:
+                return found
+        return []
 
 
 def spell(source: Source, segment: Segment, rows: pl.DataFrame) -> pl.DataFrame:

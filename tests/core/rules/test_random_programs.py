@@ -21,7 +21,11 @@ SEEDS = range(int(os.environ.get("MGSM_TEST_SEEDS", 25)))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_inferences_equal_those_from_scratch_after_every_change(seed, tmp_path, write):
+def test_inferences_equal_those_from_scratch_after_every_change(seed, tmp_path, write, monkeypatch):
+    if seed % 3:  # Graphs this small would mostly be derived anew, and never be split.
+        monkeypatch.setattr("mgsm.rules.retraction.MOST", float("inf"))
+        monkeypatch.setattr("mgsm.rules.maintenance._SOURCES_PER_SEGMENT", 1)
+        monkeypatch.setattr("mgsm.rules.maintenance._FACTS_PER_SEGMENT", 2)
     programs, held = Programs(seed), {}
     kb = mgsm.KnowledgeBase(tmp_path / "kb", plugins=[])
     for _ in range(12):
@@ -49,8 +53,29 @@ def test_inferences_equal_those_from_scratch_after_every_change(seed, tmp_path, 
         ]
         expected = fixpoint(facts, rules) - facts
         assert inferences(kb) == as_text(expected) or not facts, held
+        assert kb.rules()["facts"].sum() == kb.status()["facts"][-1]
     for fact in programs.random.sample(sorted(expected, key=str), min(len(expected), 10)):
         check_proof(kb, fact, facts, rules)
+
+
+@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 8])
+def test_closures_and_their_proofs_survive_the_loss_of_single_facts(
+    seed, tmp_path, write, monkeypatch
+):
+    monkeypatch.setattr("mgsm.rules.retraction.MOST", float("inf"))
+    programs, kb = Programs(seed), mgsm.KnowledgeBase(tmp_path / "kb", plugins=[])
+    axioms = {(":p", "a", "owl:TransitiveProperty"), (":q", "rdfs:subPropertyOf", ":p")}
+    axioms.add(programs.axiom())
+    rules, facts = [programs.rule() for _ in range(3)], set()
+    kb.add(write("axioms.ttl", turtle(axioms)), write("x.swrl", "".join(r.swrl() for r in rules)))
+    for _ in range(10):
+        facts -= set(programs.random.sample(sorted(facts, key=str), min(len(facts), 3)))
+        facts |= programs.facts(4 if facts else 24)
+        kb.add(write("facts.ttl", turtle(facts)))
+        expected = fixpoint(facts | axioms, rules) - facts - axioms
+        assert inferences(kb) == as_text(expected)
+    for fact in programs.random.sample(sorted(expected, key=str), min(len(expected), 15)):
+        check_proof(kb, fact, facts | axioms, rules)
 
 
 def check_proof(kb, fact, stated, rules):
