@@ -20,7 +20,7 @@ from mgsm.errors import (
     require_one_of,
 )
 from mgsm.files import replacing
-from mgsm.limits import Allowance, Limits
+from mgsm.limits import Allowance, Limits, check_zip, unpacking
 from mgsm.namespaces import Namespace
 from mgsm.plugins import views
 from mgsm.plugins.contributions import (
@@ -88,6 +88,7 @@ __all__ = [
     "Source",
     "StoreError",
     "Vocabulary",
+    "check_zip",
     "cluster",
     "deferred",
     "hookimpl",
@@ -96,5 +97,6 @@ __all__ = [
     "replacing",
     "require_one_of",
     "spread",
+    "unpacking",
     "views",
 ]

@@ -10,10 +10,9 @@ import zlib
 from pathlib import Path
 
 from mgsm.errors import InputError
-from mgsm.limits import Allowance
+from mgsm.limits import MAX_CAD_BYTES, unpacking
 
-MAX_BYTES = 10**9
-_STEP_SUFFIXES = (".stp", ".step", ".p21")
+STEP_SUFFIXES = (".stp", ".step", ".p21")
 TESSELLATION_SECONDS = 600
 
 # cascadio would import trimesh, for a second. Its default tolerances can take minutes on a pipe.
@@ -54,7 +53,7 @@ def tessellate(content: bytes, *, with_faces: bool = False) -> bytes:
 
 def unpack(content: bytes) -> bytes:
     """The content itself, or what it holds if it is a zip or gzip archive."""
-    allowance = Allowance(len(content), "when it is unpacked", "Unpack it first.", MAX_BYTES)
+    allowance = unpacking(content, MAX_CAD_BYTES)
     limit = allowance.limit
     try:
         if content.startswith(b"PK"):
@@ -72,7 +71,7 @@ def unpack(content: bytes) -> bytes:
 
 def _step_member(archive: zipfile.ZipFile) -> str:
     names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX/" not in n]
-    members = [name for name in names if name.lower().endswith(_STEP_SUFFIXES)] or names
+    members = [name for name in names if name.lower().endswith(STEP_SUFFIXES)] or names
     if len(members) != 1:
         raise InputError(
             f"the archive holds {len(members)} files, where one STEP file is expected",

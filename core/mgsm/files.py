@@ -8,12 +8,27 @@ from pathlib import Path
 from typing import BinaryIO
 
 from mgsm.errors import InputError
+from mgsm.limits import check_size
 
 # Those that Windows and Excel save in. Among all that it knows, chardet takes "Mär 26" for Hebrew.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "cp949", "gb18030", "big5"),
 )
+
+
+def read(path: Path, limit: int | None = None) -> bytes:
+    """A file that is over the limit is refused unread."""
+    try:
+        if limit:
+            check_size(path.stat().st_size, limit)
+        return path.read_bytes()
+    except OSError as error:
+        remedy = "Check the path and its permissions."
+        raise InputError(str(error.strerror).lower(), file=path, remedy=remedy) from None
+    except InputError as error:
+        error.file = path
+        raise
 
 
 def decode(content: bytes) -> str:

@@ -1,13 +1,22 @@
 """Where mgsm stops rather than run without end or out of memory."""
 
+import io
 import os
+from contextlib import suppress
 from dataclasses import dataclass, fields
 
 from mgsm.errors import InputError
 
+MAX_TABLE_BYTES, MAX_CAD_BYTES = 500_000_000, 1_000_000_000
 MAX_GROWTH = 200
 """STEP text packs 5 to 20 times, and XES about 25 times."""
 _ALWAYS_ALLOWED = 20_000_000
+_SPLIT = "Split it into several files."
+
+
+def check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise InputError(f"it may have at most {limit / 1e6:,.0f} MB", remedy=_SPLIT)
 
 
 class Allowance:
@@ -20,14 +29,26 @@ class Allowance:
         self.limit = max(_ALWAYS_ALLOWED, MAX_GROWTH * size)
         self._remedy = f"The limit is {MAX_GROWTH} times its own size. {remedy}"
         if ceiling is not None and ceiling < self.limit:
-            self.limit, self._remedy = ceiling, "Split it into several files."
-        self._doing, self._spent = doing, 0
+            self.limit, self._remedy = ceiling, _SPLIT
+        self._doing, self.spent = doing, 0
 
     def spend(self, size: int) -> None:
-        self._spent += size
-        if self._spent > self.limit:
+        self.spent += size
+        if self.spent > self.limit:
             problem = f"it grows to more than {self.limit / 1e6:,.0f} MB {self._doing}"
             raise InputError(problem, remedy=self._remedy)
+
+
+def unpacking(archive: bytes, ceiling: int) -> Allowance:
+    return Allowance(len(archive), "when it is unpacked", "Unpack it, or save it anew.", ceiling)
+
+
+def check_zip(content: bytes, ceiling: int = MAX_CAD_BYTES) -> None:
+    """For a format that a library unpacks. A damaged archive is left for that to report."""
+    import zipfile
+
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        unpacking(content, ceiling).spend(sum(member.file_size for member in archive.infolist()))
 
 
 @dataclass(frozen=True)

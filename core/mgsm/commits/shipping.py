@@ -4,9 +4,16 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from mgsm import files
+from mgsm.cad import STEP_SUFFIXES
 from mgsm.errors import InputError, PluginError
+from mgsm.limits import MAX_CAD_BYTES, MAX_TABLE_BYTES
+from mgsm.plugins.contributions import TABLE_SUFFIXES
 from mgsm.plugins.registry import Registry
 from mgsm.store.dictionary import Dictionary
+
+_MAX_BYTES = dict.fromkeys(TABLE_SUFFIXES, MAX_TABLE_BYTES)
+_MAX_BYTES |= dict.fromkeys(STEP_SUFFIXES, MAX_CAD_BYTES)
 
 
 @dataclass(frozen=True)
@@ -26,10 +33,10 @@ class Parcel:
 
     def _content(self) -> bytes | InputError:
         try:
-            return self.path.read_bytes() if self.sent is None else self.sent
-        except OSError as error:
-            remedy = "Check the path and its permissions."
-            return InputError(str(error.strerror).lower(), file=self.path, remedy=remedy)
+            limit = _MAX_BYTES.get(self.path.suffix.lower())
+            return files.read(self.path, limit) if self.sent is None else self.sent
+        except InputError as error:
+            return error
 
 
 @dataclass(frozen=True)

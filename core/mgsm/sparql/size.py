@@ -26,7 +26,7 @@ def check_size(query: str) -> None:
             operators += text in _OPERATORS
             # Two terms in a row are a collection's, where each is two patterns; or they are 1 -1.
             if inside in ("(", "IN", *_RETRIED) and (is_operand or text in _OPENING):
-                operators += after_operand and kind != "language"
+                operators += 2 * (after_operand and kind != "language")
         if text in _OPENING:
             if inside == "VALUES" or (awaits_values and text == "{"):
                 brackets.append("VALUES")

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import polars as pl
 
+from mgsm import files
 from mgsm.errors import InputError
+from mgsm.limits import MAX_TABLE_BYTES
 from mgsm.tables.body import data_rows
 from mgsm.tables.clues import Surroundings
 from mgsm.tables.columns import Column, plain
@@ -16,7 +18,7 @@ from mgsm.tables.headers import Header, find_headers, lacking
 from mgsm.tables.identifiers import read_identifiers
 from mgsm.tables.numbers import read_numbers, whole
 from mgsm.tables.roles import Conventions, Kind, Role
-from mgsm.tables.sheets import MAX_BYTES, Sheet, read_sheets
+from mgsm.tables.sheets import Sheet, read_sheets
 from mgsm.tables.times import hours_of_day, read_times
 
 _TIME_HEADER = re.compile(r"(?i)time|zeit|[时時][间間刻]")
@@ -87,12 +89,8 @@ def read_table(
     ``columns`` gives the headers of roles that the table calls by unusual names.
     """
     try:
-        with Path(path).open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+        content = files.read(Path(path), MAX_TABLE_BYTES)
         return table_in(read_sheets(content, conventions.sheet), roles, columns, conventions)
-    except OSError as error:
-        remedy = "Check the path and its permissions."
-        raise InputError(str(error.strerror).lower(), file=path, remedy=remedy) from None
     except InputError as error:
         error.file = path
         raise

@@ -14,17 +14,19 @@ from numpy.typing import ArrayLike
 
 from mgsm.errors import InputError
 from mgsm.files import decode
+from mgsm.limits import MAX_TABLE_BYTES, check_size, check_zip
 from mgsm.tables.formulas import as_written
 
 if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook
 
-MAX_BYTES = 500_000_000
+MAX_UNPACKED_BYTES = 4_000_000_000
+MAX_CELLS = 100_000_000
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _MARKUP = re.compile(r"(?is)\s*(<[^>]*>\s*){0,5}<(html|table|workbook)\b|MIME-Version:")
 _SEPARATORS = [",", ";", "\t", "|"]
-_SAMPLE_LINES = 200
+_SAMPLE_LINES, _SAMPLE_LENGTH = 200, 2**17
 _PADDING = " \t\r\n\u200b\ufeff\u3000\x1a"
 _ROWS_AT_ONCE = 20_000
 _PLACES = {"line": pl.Int64, "start": pl.Int64, "width": pl.Int64, "filled": pl.Int64}
@@ -113,11 +115,7 @@ class Sheet:
 
 def read_sheets(content: bytes, wanted: str | None) -> list[Sheet]:
     """The ``wanted`` sheet of a workbook or else all visible ones; or a text file's only sheet."""
-    if len(content) > MAX_BYTES:
-        raise InputError(
-            f"a table may have at most {MAX_BYTES / 1e6:g} MB",
-            remedy="Split it into several files.",
-        )
+    check_size(len(content), MAX_TABLE_BYTES)
     if content.startswith(_WORKBOOK_SIGNATURES):
         return _workbook(content, wanted)
     if _MARKUP.match(text := decode(content)):
@@ -163,6 +161,8 @@ def _separator(utf8: bytes) -> str:
     import clevercsv
 
     sample = "".join(islice(_lines(utf8), _SAMPLE_LINES))
+    if len(sample) > _SAMPLE_LENGTH:
+        sample = sample[:_SAMPLE_LENGTH].rsplit("\n", 1)[0]
     dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS)
     return (dialect and dialect.delimiter) or ","
 
@@ -186,6 +186,7 @@ def _records(utf8: bytes, separator: str) -> Iterator[Row]:
 def _workbook(content: bytes, wanted: str | None) -> list[Sheet]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+    check_zip(content, MAX_UNPACKED_BYTES)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         if wanted and wanted not in book.sheet_names:
@@ -215,6 +216,12 @@ def _sheet(book: "CalamineWorkbook", name: str) -> Sheet:
         ranges = sheet.merged_cell_ranges
     except MergedCellsNotSupported:
         sheet, ranges = book.get_sheet_by_name(name, load_merged_cells=False), []
+    # calamine has the same limit, but counts from the first cell that is filled, and not from A1.
+    if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MAX_CELLS:
+        raise InputError(
+            f"sheet {name!r} spans more than {MAX_CELLS:,} cells",
+            remedy="Delete the stray cells that Ctrl+End leads to.",
+        )
     grid = sheet.to_python(skip_empty_area=False)
     copies: dict[tuple[int, int], int] = {}
     for (top, position), (bottom, _) in ranges:

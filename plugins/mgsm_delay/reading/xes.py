@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from xml.parsers import expat
 
-from mgsm import Allowance, InputError
+from mgsm import Allowance, InputError, unpacking
 from mgsm.tables import Sheet
 
 MAX_BYTES = 4_000_000_000
@@ -25,11 +25,16 @@ def as_sheet(content: bytes) -> Sheet:
     return Sheet.of(_Parser(content).rows())
 
 
+def _chunks(content: bytes) -> Iterator[bytes]:
+    packed = io.BytesIO(content)
+    file = gzip.GzipFile(fileobj=packed) if content.startswith(b"\x1f\x8b") else packed
+    while chunk := file.read(_CHUNK):
+        yield chunk
+
+
 class _Parser:
     def __init__(self, content: bytes) -> None:
         self._content = content
-        self._text = Allowance(len(content), "when it is unpacked", "Unpack it first.", MAX_BYTES)
-        self._cells = Allowance(len(content), "as a table", "Export it with fewer attributes.")
         self._xml = expat.ParserCreate()
         self._xml.StartElementHandler = self._open
         self._xml.EndElementHandler = self._close
@@ -42,13 +47,15 @@ class _Parser:
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """The header comes last, once every key is known, but on line 0."""
-        packed = io.BytesIO(self._content)
-        file = gzip.GzipFile(fileobj=packed) if self._content.startswith(b"\x1f\x8b") else packed
         try:
-            while chunk := file.read(_CHUNK):
-                self._text.spend(len(chunk))
+            # Unpacking is quick beside parsing, so a log that is too large is refused before that.
+            text = unpacking(self._content, MAX_BYTES)
+            for chunk in _chunks(self._content):
+                text.spend(len(chunk))
+            self._cells = Allowance(text.spent, "as a table", "Export it with fewer attributes.")
+            for number, chunk in enumerate(_chunks(self._content)):
                 self._xml.Parse(chunk)
-                if file.tell() - self._xml.CurrentByteIndex > _MAX_TAG_BYTES + _CHUNK:
+                if number * _CHUNK - self._xml.CurrentByteIndex > _MAX_TAG_BYTES:
                     raise self._error(f"a tag is longer than {_MAX_TAG_BYTES / 1e6:g} MB")
                 yield from self._ready
                 self._ready.clear()

@@ -4,7 +4,6 @@ import codecs
 import io
 import os
 import re
-import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,13 +11,15 @@ import numpy as np
 import polars as pl
 import trimesh
 
-from mgsm import InputError
-from mgsm.cad import MAX_BYTES, tessellate
+from mgsm import InputError, check_zip
+from mgsm.cad import tessellate
 from mgsm_packing.geometry import Mesh, Numbers
 from mgsm_packing.settings import MESH_SUFFIXES, UNITS
 
 LEAST_PLAUSIBLE_LENGTH = 10
 """A mesh that is shorter, in its own numbers, is more likely in inches or metres than in mm."""
+MAX_TRIANGLES = 20_000_000
+"""As placed: a small file may use one body many times."""
 
 _FLAT = 1e-5
 """Of the thickness to the length. Single precision cannot tell anything thinner from a plane."""
@@ -93,10 +94,7 @@ def read_drawing(content: bytes, suffix: str) -> Drawing:
 def _triangles(content: bytes, format: str) -> tuple[Numbers, float | None]:
     """The corners of every body's triangles, three rows each, and the declared unit."""
     if format == "3mf":
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                problem = f"it unpacks to more than {MAX_BYTES // 2**20} MB"
-                raise InputError(problem, remedy="Export it with coarser triangles.")
+        check_zip(content)
     if format in ("obj", "ply"):
         content = content.removeprefix(codecs.BOM_UTF8)
     if format == "ply":
@@ -105,13 +103,17 @@ def _triangles(content: bytes, format: str) -> tuple[Numbers, float | None]:
         content = re.sub(rb"(?m)^(comment|obj_info)\b.*\n", b"", header) + end + rest
     # Bytes have no folder and no address, so no texture or other file that they name is fetched.
     scene = trimesh.load_scene(io.BytesIO(content), format, process=False, skip_materials=True)
-    corners, units = [np.empty((0, 3))], set()
-    for node in scene.graph.nodes_geometry:
-        matrix, name = scene.graph[node]
-        if isinstance(body := scene.geometry[name], trimesh.Trimesh) and len(body.faces):
-            corners.append((body.vertices @ matrix[:3, :3].T + matrix[:3, 3])[body.faces.ravel()])
-            units.add(body.units)
-    unit = next(filter(None, units), None)
+    placed = [
+        (matrix, body)
+        for matrix, name in map(scene.graph.get, scene.graph.nodes_geometry)
+        if isinstance(body := scene.geometry[name], trimesh.Trimesh) and len(body.faces)
+    ]
+    if sum(len(body.faces) for _, body in placed) > MAX_TRIANGLES:
+        problem = f"it places more than {MAX_TRIANGLES:,} triangles"
+        raise InputError(problem, remedy="Export it with coarser triangles.")
+    corners = [np.empty((0, 3))]
+    corners += ((body.vertices @ m[:3, :3].T + m[:3, 3])[body.faces.ravel()] for m, body in placed)
+    unit = next((body.units for _, body in placed if body.units), None)
     return np.concatenate(corners), trimesh.units.unit_conversion(unit, "mm") if unit else None
 
 

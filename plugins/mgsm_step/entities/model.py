@@ -29,7 +29,7 @@ _HELD = frozenset(
 )
 _MEMBER = re.compile(rf"{strings.STRING}|[^(),']+\(?")
 _NUMBER = re.compile(r"[-+]|\.?[0-9]")
-_LOOKUP_BYTES = 10
+_LOOKUP_BYTES = 20
 
 
 @cache

@@ -118,7 +118,7 @@ def test_a_missing_or_oversized_file_is_refused(write, monkeypatch):
     path = write("parts.csv", "part,price\nA,1\n")
     with pytest.raises(InputError, match="no such file"):
         read_table(path.with_name("other.csv"), ROLES)
-    monkeypatch.setattr(sheets, "MAX_BYTES", 10)
+    monkeypatch.setattr(sheets, "MAX_TABLE_BYTES", 10)
     with pytest.raises(InputError, match="at most"):
         read_table(path, ROLES)
 
@@ -212,7 +212,8 @@ def test_the_rest_of_a_table_settles_a_decimal_mark(text, price, reason):
         "part;price\nA;1.500",
         "part;price;drawing\nA;1.500;100.20",
         "part;price;a;b\nA;1.500;0,5;1,234.5",
-        "part,price,due\nA,1.500,13.04.2026",
+        "part,price,due\nA,1.234,13.04.2026",
+        "part,price\nA,1.500",
     ],
 )
 def test_a_weak_or_contrary_clue_settles_nothing(text):
