@@ -130,6 +130,8 @@ def test_a_note_says_which_parts_took_the_given_lead_time(kb, write, cell, note)
     [
         ("part,JAN96,FEB96\nA,1,2\nB,3,many", "line 3: 'many' in column 'FEB96' is not a number"),
         ("part,JAN96,FEB96\nA,1,2\nA,3,4", "line 3: part A is listed again, after line 2"),
+        ("part,JAN96,FEB96\n1.23E+11,1,2", "line 2: .* a spreadsheet has rounded"),
+        ("part,JAN96,FEB96\nA,1,2\n-,3,4", "line 3: the part is missing"),
         ("part,JAN96,FEB96\nA,1,2\n,3,4\nB,1,1", "line 3: the part is missing"),
         ("part,JAN96,FEB96\nA,1,2\n,3,4", "line 3: the part is missing"),
         ("part,JAN96,FEB96\n,3,4\nA,1,2", "line 2: the part is missing"),

@@ -10,6 +10,8 @@ from mgsm.tables.numbers import possible_marks
 from mgsm.tables.sheets import Sheet
 from mgsm.tables.times import DOTTED, possible_orders
 
+_LOOKS_GERMAN = rf"{DOTTED}|^[1-9]\d{{0,2}}\.\d\d0$"
+
 
 @dataclass(frozen=True)
 class Surroundings:
@@ -31,8 +33,8 @@ class Surroundings:
             (header, m) for header, texts in witnesses if len(m := possible_marks(texts)) == 1
         ]:
             return _agreed(found)
-        # Where the decimal mark is a comma, Excel separates by semicolons, but not every program.
-        if self.body.separator == "," and not self.body.cells.str.contains(DOTTED).any():
+        # Where the decimal mark is a comma Excel separates by semicolons, but LibreOffice may not.
+        if self.body.separator == "," and not self.body.cells.str.contains(_LOOKS_GERMAN).any():
             return Clue("point", "as commas separate the cells")
         return None
 

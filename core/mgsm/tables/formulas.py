@@ -9,16 +9,9 @@ _NUMBER = r"^[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 def as_csv(table: pl.DataFrame, *, include_bom: bool = False) -> bytes:
     """With a quote before any text that a spreadsheet would run."""
-    texts = (
-        column.cast(pl.String)
-        for column in table.select(
-            pl.selectors.string(include_categorical=True) | pl.selectors.enum()
-        )
-    )
-    names = _quoted(pl.Series(table.columns, dtype=pl.String))
-    safe = table.with_columns(map(_quoted, texts)).rename(
-        dict(zip(table.columns, names, strict=True))
-    )
+    texts = table.select(pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String))
+    safe = table.with_columns(map(_quoted, texts))
+    safe.columns = _quoted(pl.Series(table.columns, dtype=pl.String)).to_list()
     return safe.write_csv(include_bom=include_bom).encode()
 
 

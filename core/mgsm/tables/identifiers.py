@@ -5,6 +5,8 @@ import polars as pl
 from mgsm.tables.columns import Column
 
 _ROUNDED = r"^\d([.,]\d+)?[Ee]\+\d\d$"
+# pandas adds .0 as soon as a column has a gap. Points and spaces may be a part number's own.
+_AS_NUMBERS = {r"^\d+\.0$": r"\.0$", r"^[1-9]\d{0,2}(,\d{3})*$": ","}
 _FULL_WIDTH_CODE = r"^[ -~\uff0d-\uff19\uff21-\uff3a\uff41-\uff5a]+$"
 
 
@@ -18,8 +20,9 @@ def read_identifiers(column: Column) -> pl.Series:
     if texts.str.len_bytes().sum() > texts.str.len_chars().sum():
         is_code = texts.str.contains(_FULL_WIDTH_CODE)
         texts = texts.str.normalize("NFKC").zip_with(is_code, texts)
-    # pandas writes whole numbers so as soon as their column has a gap.
-    if texts.count() and texts.str.contains(r"^\d+\.0$").all():
-        column.note(f"{texts.drop_nulls()[0]!r} and the others are read without their .0")
-        return texts.str.strip_suffix(".0")
+    for shape, added in _AS_NUMBERS.items():
+        if texts.str.contains(shape).all() and (has_it := texts.str.contains(added)).any():
+            bare = texts.str.replace_all(added, "")
+            column.note(f"{texts.filter(has_it)[0]!r} is read as {bare.filter(has_it)[0]}")
+            return bare
     return texts

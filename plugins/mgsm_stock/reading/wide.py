@@ -17,6 +17,8 @@ from mgsm_stock.reading.terms import read_terms, refuse_repeats
 
 _TOP_ROWS = 130
 _ROWS_ABOVE = 2
+_PART_AS_TEXT = replace(roles.WIDE[0], kind="text")
+"""A faulty number must not hide that the table is wide."""
 _TOTAL = re.compile(rf"{TOTAL}|total|sum|gesamt|ytd|avg|合计|小计|^(fy ?)?\d{{4}}年?$")
 _LIKE_A_PERIOD = re.compile(r"\w{0,4}\W?\d{2,6}")
 
@@ -39,7 +41,7 @@ def find_heading(document: Document) -> Heading | None:
     options = {key: value for key, value in document.options.items() if key == "column:part"}
     for sheet, top in zip(document.sheets, tops, strict=True):
         with suppress(InputError):
-            table = table_of(replace(document, options=options, notes=[]), roles.WIDE[:1], [top])
+            table = table_of(replace(document, options=options, notes=[]), [_PART_AS_TEXT], [top])
             first = min(table.rows["line"], default=table.header.line + 1)
             rows = {
                 line: top.row(n) for n, line in enumerate(top.lines) if line not in table.asides
