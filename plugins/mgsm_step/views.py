@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from itertools import accumulate
 from typing import TYPE_CHECKING
 
 import mgsm
@@ -55,21 +54,26 @@ def _changes(kb: mgsm.KnowledgeBase, revision: str) -> list[str]:
 
 def _attention(kb: mgsm.KnowledgeBase) -> Iterator[views.Block]:
     """The design checks' findings in the current revisions, as far as a page can wait for them."""
-    owners = {item: revision for item, _, revision in kb.match(None, PMI.ofRevision).rows()}
-    sizes, source_of = Counter(owners.values()), kb.names().source_of
-    parts = {r: part for part, _, r in kb.match(None, MGSM.currentRevision, list(sizes)).rows()}
-    added = {revision: source.added for revision in parts if (source := source_of(revision))}
-    newest = sorted(added, key=lambda revision: (added[revision], revision), reverse=True)
-    items_before = accumulate((sizes[revision] for revision in newest), initial=0)
-    checked = {r for r, count in zip(newest, items_before, strict=False) if count < _MOST_CHECKED}
-    found = _findings(kb, [item for item, revision in owners.items() if revision in checked])
+    parts = {revision: part for part, _, revision in kb.match(None, MGSM.currentRevision).rows()}
+    source_of = kb.names().source_of
+    added = {
+        revision: source.added
+        for revision in parts
+        if (source := source_of(revision)) and PMI.ofRevision in source.segment.predicates
+    }
+    unchecked, owners = sorted(added, key=lambda r: (added[r], r)), dict[str, str]()
+    while unchecked and len(owners) < _MOST_CHECKED:
+        revision = unchecked.pop()
+        owners |= dict.fromkeys(_subjects(kb, PMI.ofRevision, revision), revision)
+    found = _findings(kb, list(owners))
     counts = Counter((each, parts[owners[item]]) for item in found for each in found[item])
     yield views.Table(
         {"part": views.Link(part), "finding": finding.words, "items": count}
         for (finding, part), count in sorted(counts.items())
     )
-    if rest := len(newest) - len(checked):
-        yield f"This leaves out {counted(rest, 'older part')}. `mgsm pmi check` checks them all."
+    if unchecked:
+        older = counted(len(unchecked), "older part")
+        yield f"This leaves out {older}. `mgsm pmi check` checks them all."
 
 
 def _findings(kb: mgsm.KnowledgeBase, items: list[str]) -> dict[str, list[Finding]]:

@@ -12,7 +12,7 @@ from typing import Any
 
 from mgsm import terms
 from mgsm.errors import StoreError
-from mgsm.namespaces import MGSM
+from mgsm.namespaces import MGSM, numbered
 from mgsm.store.segment import Summary
 
 FORMAT = 1
@@ -69,6 +69,11 @@ class Source:
                 return MGSM.provenance
             case _:
                 return terms.source(self.name)
+
+    @property
+    def namespace(self) -> str:
+        """That of its numbered entities, as `segment.namespaces_of` spells it."""
+        return f"<{numbered(self.kind, self.sha256)}".removesuffix("#")
 
     @property
     def label(self) -> str:
@@ -138,19 +143,19 @@ def dump(manifest: Manifest) -> bytes:
     # A thousand CAD files name the same few hundred terms, so each is spelled out once.
     numbers: dict[str, int] = defaultdict(count().__next__)
 
-    def numbered(names: Iterable[str]) -> list[int]:
+    def listed(names: Iterable[str]) -> list[int]:
         return list(map(numbers.__getitem__, names))
 
     def counts(by_term: Mapping[str, int]) -> list[tuple[int, int]]:
-        return list(zip(numbered(by_term), by_term.values(), strict=True))
+        return list(zip(listed(by_term), by_term.values(), strict=True))
 
     def summary(segment: Summary) -> dict[str, object]:
         return {
             "files": segment.files,
             "predicates": counts(segment.predicates),
             "classes": counts(segment.classes),
-            "subjects": None if segment.subjects is None else numbered(sorted(segment.subjects)),
-            "objects": None if segment.objects is None else numbered(sorted(segment.objects)),
+            "subjects": None if segment.subjects is None else listed(sorted(segment.subjects)),
+            "objects": None if segment.objects is None else listed(sorted(segment.objects)),
             "has_graphs": segment.has_graphs,
             "rules": segment.rules,
             "pairs": segment.pairs,

@@ -1,5 +1,7 @@
 """The numberings that a knowledge base has issued. They outlast the files that they came from."""
 
+from collections.abc import Iterable
+
 import mgsm
 from mgsm.terms import frame, literal
 from mgsm_step.inspection.numbering import Numbering, number
@@ -13,8 +15,9 @@ _RUN, _FILE = "form-3", "numbering.json"
 class Register:
     """Gathers what it issues in ``runs``, by revision, for the caller to record."""
 
-    def __init__(self, kb: mgsm.KnowledgeBase) -> None:
-        self.histories = histories(kb)
+    def __init__(self, kb: mgsm.KnowledgeBase, revisions: Iterable[Revision]) -> None:
+        """It can number these revisions, and any other of their parts."""
+        self._histories = histories(kb, [revision.part for revision in revisions])
         self.runs: dict[str, mgsm.Run] = {}
         self._kb = kb
         recorded = (each for each in kb.sources() if each.name.startswith(f"run:{_RUN}:"))
@@ -26,7 +29,7 @@ class Register:
         """After ``since``; else as issued before; else after the part's earlier revisions."""
         if since and since.node != revision.node:
             return self._issue(revision, self.numbering(since), since.scope)
-        issued, history = self._issued(revision.scope), self.histories[revision.scope]
+        issued, history = self._issued(revision.scope), self._histories[revision.scope]
         if revision.node in issued:
             return issued[revision.node]
         nodes = [each.node for each in history]

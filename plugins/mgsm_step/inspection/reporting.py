@@ -18,7 +18,7 @@ from mgsm_step.namespaces import PMI
 from mgsm_step.pmi.callouts import INCH, Unit, callout, shown_figures, shown_unit
 from mgsm_step.pmi.characteristics import Characteristic
 from mgsm_step.revisions.designs import designs
-from mgsm_step.revisions.history import Revision, revisions_in
+from mgsm_step.revisions.history import Revision, histories, revisions_in
 from mgsm_step.revisions.part_pairs import pair_parts
 from mgsm_step.shape.naming import describe
 
@@ -56,12 +56,11 @@ def report(
     A characteristic keeps the number that it had in the part's earlier revision, or in the file
     ``since``, whatever that one's part number is. The numbers land in the graph.
     """
-    register = Register(kb)
     if files is None:
-        revisions = [history[-1] for history in register.histories.values()]
+        revisions = [history[-1] for history in histories(kb).values()]
     else:
         revisions = revisions_in(kb, files)
-    earlier = {}
+    olds, earlier = [], {}
     if since:
         olds = revisions_in(kb, [since])
         if files is None:
@@ -72,6 +71,7 @@ def report(
         steps = pair_parts(olds, revisions, designs(kb, [*olds, *revisions]))
         earlier = {new.node: old for old, new in steps}
 
+    register = Register(kb, [*olds, *revisions])
     annotated = set(kb.match(None, PMI.ofRevision, [each.node for each in revisions])["object"])
     forms = [
         _form(kb, revision, register.numbering(revision, earlier.get(revision.node)), unit)

@@ -71,9 +71,7 @@ def step_sources(kb: KnowledgeBase, files: Iterable[str | Path] | None) -> dict[
 
 
 def items_in(kb: KnowledgeBase, sources: Iterable[Source]) -> list[str]:
-    stems = {Nodes(source.sha256).stem for source in sources}
-    every = kb.match(None, RDF.type, PMI.Item)["subject"]
-    return [node for node in every if Nodes.stem_of(node) in stems]
+    return kb.match(None, RDF.type, PMI.Item, within=sources)["subject"].to_list()
 
 
 def by_stem(items: Iterable[Characteristic]) -> defaultdict[str, list[Characteristic]]:

@@ -1,7 +1,7 @@
 """The revisions that STEP files gave each part, in order."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -42,9 +42,11 @@ class Revision:
 Step = tuple[Revision, Revision]
 
 
-def histories(kb: mgsm.KnowledgeBase) -> dict[str, list[Revision]]:
-    """By scope, oldest first. The current revision is the last."""
-    names, links = kb.names(), kb.match(None, MGSM.hasRevision)
+def histories(
+    kb: mgsm.KnowledgeBase, parts: Sequence[str] | None = None
+) -> dict[str, list[Revision]]:
+    """Of some parts or all, by scope, oldest first. The current revision is the last."""
+    names, links = kb.names(), kb.match(parts, MGSM.hasRevision)
     nodes = [*links["subject"], *links["object"]]
     facts = kb.match(nodes, [MGSM.partNumber, MGSM.version, STEP.of_product]).sort("object")
     products = facts.filter(predicate=STEP.of_product)["object"].to_list()
@@ -77,19 +79,23 @@ def _ages(kb: mgsm.KnowledgeBase) -> dict[str, int]:
 
 def latest_steps(kb: mgsm.KnowledgeBase) -> dict[str, Step]:
     """By scope, each current revision that has one before it, after that one."""
-    current = set(kb.match(None, MGSM.currentRevision)["object"])
+    successors = kb.match(None, MGSM.previousRevision)["subject"].to_list()
+    revised = kb.match(None, MGSM.currentRevision, successors)
     return {
         scope: (history[-2], history[-1])
-        for scope, history in histories(kb).items()
-        if len(history) > 1 and history[-1].node in current
+        for scope, history in histories(kb, revised["subject"].to_list()).items()
+        if len(history) > 1 and history[-1].node in revised["object"]
     }
 
 
 def revisions_in(kb: mgsm.KnowledgeBase, files: Iterable[str | Path]) -> list[Revision]:
     sources = {source.sha256: source for source in step_sources(kb, files).values()}
+    links = kb.match(None, MGSM.hasRevision)
+    stems = [Nodes(sha256).stem for sha256 in sources]
+    parts = links.filter(links["object"].str.contains_any(stems))["subject"].to_list()
     own = [
         replace(revision, source=sources[revision.source.sha256])
-        for history in histories(kb).values()
+        for history in histories(kb, parts).values()
         for revision in history
         if revision.source.sha256 in sources
     ]
