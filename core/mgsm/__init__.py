@@ -19,7 +19,7 @@ from mgsm.errors import (
     StoreError,
     require_one_of,
 )
-from mgsm.files import replacing
+from mgsm.files import encoding_of, replacing
 from mgsm.limits import Allowance, Limits, check_zip, unpacking
 from mgsm.namespaces import Namespace
 from mgsm.plugins import views
@@ -91,6 +91,7 @@ __all__ = [
     "check_zip",
     "cluster",
     "deferred",
+    "encoding_of",
     "hookimpl",
     "one_thread",
     "repeatable",

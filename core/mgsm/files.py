@@ -10,10 +10,11 @@ from typing import BinaryIO
 from mgsm.errors import InputError
 from mgsm.limits import check_size
 
-# Those that Windows and Excel save in. Among all that it knows, chardet takes "Mär 26" for Hebrew.
+# Those that Windows and Excel save in. Among all that it knows, chardet takes "Mär 26" for Hebrew,
+# and German words under English headers for Big5.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "cp949", "gb18030", "big5"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "cp949", "gb18030"),
 )
 
 
@@ -31,13 +32,18 @@ def read(path: Path, limit: int | None = None) -> bytes:
         raise
 
 
-def decode(content: bytes) -> str:
+def encoding_of(content: bytes) -> str:
+    """Unicode's is told for certain. A code page is a guess, which users should hear of."""
     if content.isascii() and b"\0" not in content:
-        return content.decode()  # Spares most commands the 70 ms that chardet takes to start.
+        return "utf-8"  # Spares most commands the 70 ms that chardet takes to start.
     import chardet
 
     found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
-    return content.decode(found["encoding"] or "latin-1", errors="replace")
+    return found["encoding"] or "cp1252"
+
+
+def decode(content: bytes, encoding: str | None = None) -> str:
+    return content.decode(encoding or encoding_of(content), errors="replace")
 
 
 @contextmanager

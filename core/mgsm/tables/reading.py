@@ -104,6 +104,8 @@ def table_in(
 ) -> Table:
     header, *others = find_headers(sheets, roles, columns)
     notes = []
+    if not (encoding := header.sheet.encoding).lower().startswith("utf"):
+        notes.append(f"its text was taken for {encoding}; if words look wrong, save it as UTF-8")
     if others:
         names = ", ".join(repr(other.sheet.name) for other in others)
         notes.append(f"read the sheet {header.sheet.name!r} and not {names}; --sheet chooses")

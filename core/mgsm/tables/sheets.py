@@ -13,7 +13,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from mgsm.errors import InputError
-from mgsm.files import decode
+from mgsm.files import decode, encoding_of
 from mgsm.limits import MAX_TABLE_BYTES, check_size, check_zip
 from mgsm.tables.formulas import as_written
 
@@ -51,6 +51,7 @@ class Sheet:
     merged: Mapping[int, Sequence[int]] = field(default_factory=dict)
     """By the position of a column, the lines on which a merged cell from above goes on."""
     separator: str | None = None
+    encoding: str = "utf-8"
 
     @classmethod
     def of(cls, rows: Iterable[Row], name: str | None = None) -> "Sheet":
@@ -118,7 +119,7 @@ def read_sheets(content: bytes, wanted: str | None) -> list[Sheet]:
     check_size(len(content), MAX_TABLE_BYTES)
     if content.startswith(_WORKBOOK_SIGNATURES):
         return _workbook(content, wanted)
-    if _MARKUP.match(text := decode(content)):
+    if _MARKUP.match(text := decode(content, encoding := encoding_of(content))):
         raise InputError(
             "it is a web page or XML, which some systems export under the name of a workbook",
             remedy="Open it in Excel, and save it as .xlsx or CSV.",
@@ -126,7 +127,7 @@ def read_sheets(content: bytes, wanted: str | None) -> list[Sheet]:
     utf8 = text.replace("\0", "").encode(errors="replace")
     del text
     separator = _separator(utf8)
-    return [replace(Sheet.of(_records(utf8, separator)), separator=separator)]
+    return [replace(Sheet.of(_records(utf8, separator)), separator=separator, encoding=encoding)]
 
 
 def _spelled(cell: object) -> str:

@@ -232,6 +232,14 @@ def test_a_german_table_with_few_umlauts_keeps_them():
     assert read(text, encoding="cp1252").rows["part"].to_list() == ["Säge", "Maß"]
 
 
+@pytest.mark.parametrize("words", [["Fräsen"], ["Prüfung", "Härten"], ["Büchse", "Träger"]])
+def test_german_words_under_english_headers_are_read_and_the_guess_is_named(words):
+    names = [f"{word}{number}" for word in words for number in range(20)]
+    table = read("part,price\n" + "".join(f"{name},12\n" for name in names), encoding="cp1252")
+    assert table.rows["part"].to_list() == names
+    assert "its text was taken for Windows-125" in table.notes[0]
+
+
 def test_a_web_page_under_a_workbook_s_name_is_called_so():
     with pytest.raises(InputError, match="web page"):
         read('<meta charset="gbk">\n<table><tr><td>part</td><td>price</td></tr></table>')
