@@ -185,7 +185,7 @@ def _resolve(base: str, reference: str) -> str:
 
 def _parse(document: Document) -> _Element:
     parser = expat.ParserCreate(namespace_separator="")
-    parser.buffer_text = True
+    parser.buffer_text, parser.buffer_size = True, 2**24  # A long text comes in few pieces.
     stack = [_Element("", {}, 0, document.path.absolute().as_uri())]
 
     def refuse(problem: str, remedy: str = _REMEDY) -> NoReturn:

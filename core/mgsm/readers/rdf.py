@@ -20,7 +20,7 @@ from mgsm.terms import split_lines
 Frames = Iterable[pl.DataFrame | pl.LazyFrame]
 
 # Oxigraph's time grows with the square of the depth. RDF/XML may nest a list's cells.
-MAX_XML_DEPTH, MAX_JSON_DEPTH = 5000, 1000
+MAX_XML_DEPTH, MAX_JSON_DEPTH = 5000, 200
 
 _GRAPH = r' (?<graph><[^ "]*>|_:[^ "]*)'
 
