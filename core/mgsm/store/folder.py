@@ -1,6 +1,7 @@
 """A knowledge base's folder: files that never change, and a manifest that is swapped whole."""
 
 import hashlib
+import math
 import os
 import re
 import time
@@ -14,9 +15,10 @@ import polars as pl
 from mgsm.errors import StoreError
 from mgsm.store import manifest as manifests
 from mgsm.store.manifest import Manifest
+from mgsm.store.presence import Presence
 
 GRACE_SECONDS = 3600
-"""How long a file outlives the last manifest that names it, for readers that still use it."""
+"""How long a file outlives the last manifest that names it, if others have the folder open."""
 
 _FOLDERS = "segments", "files"
 _OUR_FILE = re.compile(r"[0-9a-f]{64}(\.parquet|\.partial)?")
@@ -27,6 +29,7 @@ class Folder:
         self.path = path
         self._manifest = path / "manifest.json"
         self._last_read: tuple[bytes, Manifest] | None = None
+        self._presence: Presence | None = None
 
     def exists(self) -> bool:
         return self._manifest.is_file()
@@ -35,6 +38,7 @@ class Folder:
         """The latest commit. It is the same object for as long as nobody commits."""
         if not self.exists():
             return Manifest()
+        self._be_present()
         data = self._manifest.read_bytes()
         if self._last_read is None or self._last_read[0] != data:
             self._last_read = data, manifests.load(data, self._manifest)
@@ -48,7 +52,7 @@ class Folder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Keep other writers out. Readers take no lock."""
+        """Keep other writers out. Readers do not wait for it."""
         from filelock import FileLock
 
         self.manifest()  # A folder of a newer format is refused before it is touched.
@@ -79,15 +83,19 @@ class Folder:
         self._last_read = data, manifest
         self._sweep(needed)
 
+    def _be_present(self) -> Presence:
+        if self._presence is None or self._presence.inode != self.path.stat().st_ino:
+            self._presence = Presence(self.path)
+        return self._presence
+
     def _sweep(self, needed: set[str]) -> None:
+        # Whoever comes after this sees the new manifest.
+        expired = math.inf if self._be_present().is_alone() else time.time() - GRACE_SECONDS
         names = ((folder, os.listdir(self.path / folder)) for folder in _FOLDERS)  # noqa: PTH208
         for file in {f"{folder}/{name}" for folder, each in names for name in each} - needed:
             with suppress(OSError):
                 path = self.path / file
-                if (
-                    _OUR_FILE.fullmatch(path.name)
-                    and time.time() - path.stat().st_mtime >= GRACE_SECONDS
-                ):
+                if _OUR_FILE.fullmatch(path.name) and path.stat().st_mtime <= expired:
                     path.unlink()
 
 

@@ -8,7 +8,6 @@ from itertools import count
 import pytest
 
 import mgsm
-from mgsm.store import folder
 from tests.graphs import column, inferences
 
 SIZES = "SELECT ?s { ?x :size ?s }"
@@ -30,7 +29,6 @@ def add_and_die(path, file, at):
 
     for name in "fsync", "replace", "utime", "unlink":
         setattr(os, name, mortal(getattr(os, name)))
-    folder.GRACE_SECONDS = 0
     mgsm.KnowledgeBase(path, plugins=[]).add(file)
 
 

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -6,6 +7,7 @@ import pytest
 
 import mgsm
 from mgsm.store import folder
+from mgsm.workspace import Workspace
 from tests.graphs import column, inferences
 
 SIZES = "SELECT ?s { ?x :size ?s }"
@@ -60,14 +62,29 @@ def test_a_moved_folder_works_without_the_files_that_were_added(kb, write, tmp_p
     assert column(mgsm.KnowledgeBase(shutil.move(kb.path, tmp_path / "moved")), SIZES) == [1]
 
 
-def test_a_removed_segment_serves_running_readers_and_goes_after_its_grace(kb, write, monkeypatch):
+def test_the_space_of_a_removed_source_comes_back_at_once(kb, write):
+    [source] = kb.add(write("a.ttl", ":a :size 1 .")).added
+    kb.remove("a.ttl")
+    assert not (kb.path / "segments" / f"{source.segment.terms_file}.parquet").exists()
+
+
+@pytest.mark.parametrize("reader_ends", [True, False])
+def test_a_removed_segment_serves_a_running_reader_until_it_ends_or_the_grace_does(
+    kb, write, monkeypatch, reader_ends
+):
     [source] = kb.add(write("a.ttl", ":a :size 1 .")).added
     segment = kb.path / "segments" / f"{source.segment.terms_file}.parquet"
     os.utime(segment, (0, 0))
+    reader = Workspace(kb.path, kb.plugins, mgsm.Limits()).snapshot()
     kb.remove("a.ttl")
-    assert segment.exists()
-    monkeypatch.setattr(folder, "GRACE_SECONDS", 0)
-    kb.add(write("b.ttl", ":b :size 2 ."))
+    kb.add(write("b.ttl", ":b :weight 2 ."))
+    assert len(reader.graph.stored(next(iter(source.segment.predicates))).all()) == 1
+    if reader_ends:
+        del reader
+        gc.collect()
+    else:
+        monkeypatch.setattr(folder, "GRACE_SECONDS", 0)
+    kb.add(write("c.ttl", ":c :size 2 ."))
     assert not segment.exists()
 
 
