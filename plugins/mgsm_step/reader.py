@@ -46,9 +46,9 @@ def _read(document: Document) -> Iterator[pl.DataFrame]:
     unknown = sorted(model.types - schema.declarations().keys())
     if unknown:
         document.notes.append(f"Entities outside AP242 have numbered attributes: {some(unknown)}.")
+    document.definitions.update(vocabulary.extensions(unknown, used_attributes))
     anchors = ((nodes.entity(n), STEP.anchor, terms.literal(name)) for n, name in exchange.anchors)
     triples = chain(
-        vocabulary.extensions(unknown, used_attributes),
         anchors,
         product_facts(model, nodes, document, exchange.time_stamp),
         pmi_facts(model, nodes, document.notes),

@@ -49,6 +49,7 @@ class Reading:
         content = content.encode() if isinstance(content, str) else content
         document = mgsm.Document(Path(name), content, hashlib.sha256(content).hexdigest(), options)
         self.facts = {fact for frame in reader.read(document) for fact in frame.iter_rows()}
+        self.facts |= document.definitions
         self.notes = document.notes
         self._objects = defaultdict(set)
         for subject, predicate, value in self.facts:

@@ -52,13 +52,8 @@ def about_dangling_facts(
         return
     old, new = snapshot.graph_of(departed), snapshot.stated_graph
     mentions = old.over(segment for _, segment in others)
-    # A CAD file defines some of its own terms, as does every other that uses them.
-    used = {term for s in departed for term in (*s.summary.predicates, *s.summary.classes)}
-    ours = snapshot.dictionary.ids(*(term for term in used if term.startswith("<urn:mgsm:")))
-    typed = unpack(old.stored(RDF.type).all().pairs)[0]
+    untyped = _without_facts(unpack(old.stored(RDF.type).all().pairs)[0], new, [RDF.type])
     subjects = np.concatenate([NO_IDS, *(unpack(run.pairs)[0] for _, run in old.scan(views=False))])
-    typed, subjects = (nodes[~np.isin(nodes, ours)] for nodes in (typed, subjects))
-    untyped = _without_facts(typed, new, [RDF.type])
     targets = np.union1d(untyped, _without_facts(subjects, new, None))
     dangling = [
         *mentions.scan(subjects=untyped, views=False),

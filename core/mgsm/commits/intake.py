@@ -10,6 +10,7 @@ from pathlib import Path
 
 import polars as pl
 
+from mgsm.commits import definitions
 from mgsm.commits.shipping import Desk, Parcel
 from mgsm.errors import InputError, MgsmError, PluginError
 from mgsm.plugins.contributions import COLUMN_OPTION, Document, Reader, Vocabulary
@@ -137,6 +138,8 @@ def read_file(
     kept = {path.name: content} if reader.item.keeps_file else {}
     kept |= {f"{RECORDS}{name}": as_parquet(frame) for name, frame in document.records.items()}
     kept |= _read_on_the_side(document, reader.item, registry)
+    if document.definitions:
+        kept[definitions.FILE] = definitions.dump(document.definitions)
     hashes = {
         name: document.sha256 if data is content else hashlib.sha256(data).hexdigest()
         for name, data in kept.items()

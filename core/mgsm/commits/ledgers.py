@@ -18,16 +18,11 @@ Members = list[tuple[Source, dict[str, str]]]
 
 def renewed(
     sources: Mapping[str, Source],
-    arrivals: Mapping[str, Arrival],
+    read: Callable[[str], bytes],
     aliases: Aliases,
     workspace: Workspace,
 ) -> Iterator[Arrival]:
     """Each ledger whose files are not those that it was last merged from."""
-    unwritten = {sha256: data for a in arrivals.values() for sha256, data in a.files.items()}
-
-    def read(sha256: str) -> bytes:
-        return unwritten.get(sha256) or workspace.folder.read_file(sha256)
-
     readers = workspace.registry.readers()
     for ledger, plugin in {r.item.ledger: r.plugin for r in readers if r.item.ledger}.items():
         name, version = ledger.source, workspace.registry.versions[plugin]

@@ -1,9 +1,9 @@
 """One commit: new sources, their inferences, and the swap that makes them visible together."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
-from mgsm.commits import aliases, findings, freshness, ledgers, provenance, revisions
+from mgsm.commits import aliases, definitions, findings, freshness, ledgers, provenance, revisions
 from mgsm.commits.intake import Arrival, now, read_vocabulary, vocabulary_name
 from mgsm.commits.rule_findings import RuleFindings
 from mgsm.errors import MgsmError
@@ -21,6 +21,7 @@ from mgsm.wording import some
 from mgsm.workspace import Workspace
 
 _REVISIONS = "engine:revisions"
+_DEFINITIONS = "engine:definitions"
 _PROVENANCE = "engine:provenance"
 
 
@@ -76,6 +77,7 @@ class Transaction:
         self._join_aliases(joined)
         self._withdraw([])
         self._update_vocabularies()
+        self._update_definitions()
         self._update_revisions()
         known = Snapshot(Manifest(), workspace.shelf) if from_scratch else self._before
         # A result may have read inferences, so only these show whether it still holds.
@@ -91,14 +93,12 @@ class Transaction:
             )
         self._review(after, program)
 
-        arrivals = self._arrivals.values()
         segments = {
             name: data
-            for draft in (*(a.draft for a in arrivals), *drafts)
+            for draft in (*(a.draft for a in self._arrivals.values()), *drafts)
             for name, data in draft.files.items()
         }
-        kept = {name: data for arrival in arrivals for name, data in arrival.files.items()}
-        workspace.folder.publish(manifest, segments, kept)
+        workspace.folder.publish(manifest, segments, self._unwritten_files())
         return sum(s.size for s in manifest.inferences) - sum(s.size for s in before.inferences)
 
     def _infer(self, known: Snapshot) -> tuple[Manifest, list[Draft], Program]:
@@ -135,9 +135,17 @@ class Transaction:
             if self._sources.get(s.name) is not s
         ]
 
+    def _file_reader(self) -> Callable[[str], bytes]:
+        """Gives a kept file by its hash, whether it is written yet or not."""
+        unwritten = self._unwritten_files()
+        return lambda sha256: unwritten.get(sha256) or self._workspace.folder.read_file(sha256)
+
+    def _unwritten_files(self) -> dict[str, bytes]:
+        return {name: data for a in self._arrivals.values() for name, data in a.files.items()}
+
     def _update_ledgers(self, joined: aliases.Aliases) -> None:
         for arrival in list(
-            ledgers.renewed(self._sources, self._arrivals, joined, self._workspace)
+            ledgers.renewed(self._sources, self._file_reader(), joined, self._workspace)
         ):
             self.put(arrival)
             self.merged.append(arrival.source)
@@ -193,6 +201,11 @@ class Transaction:
             if arrival.source.origin in users
             for iri in vocabulary.prefixes.values()
         )
+
+    def _update_definitions(self) -> None:
+        old, new = self._before.manifest.sources, self._sources
+        if (hashes := definitions.kept_by(new.values())) != definitions.kept_by(old.values()):
+            self._put_own(_DEFINITIONS, definitions.united(hashes, self._file_reader()))
 
     def _update_revisions(self) -> None:
         known = self._sources.get(_REVISIONS)

@@ -48,7 +48,8 @@ class Document:
 
     ``options`` holds what the user said about it, such as ``part`` and ``scope``. A reader appends
     to ``notes`` what the user should know: what it assumed, and what it did not find. It puts
-    into ``records`` the frames that its `Ledger` will merge.
+    into ``records`` the frames that its `Ledger` will merge, and into ``definitions`` the facts
+    about any class or property that it makes up, which are stored once for all files.
     """
 
     path: Path
@@ -59,6 +60,7 @@ class Document:
     notes: list[str] = field(default_factory=list)
     declared_prefixes: dict[str, str] = field(default_factory=dict)
     records: dict[str, pl.DataFrame] = field(default_factory=dict)
+    definitions: set[tuple[str, str, str]] = field(default_factory=set)
     is_one_of_several: bool = False
     """If so, an option may be meant for another file."""
 

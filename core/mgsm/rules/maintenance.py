@@ -1,21 +1,22 @@
 """Keeps the stored inferences equal to those from scratch, at the cost of what changed."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from mgsm.limits import Limits
+from mgsm.namespaces import RDF
 from mgsm.rules.engine import Engine, Progress
-from mgsm.rules.program import Program
-from mgsm.rules.retraction import Fallout, fallout, lost_facts
+from mgsm.rules.program import Program, overlap
+from mgsm.rules.retraction import Facts, Fallout, fallout
 from mgsm.store.dictionary import Dictionary
 from mgsm.store.drafting import Draft, from_inferences
 from mgsm.store.manifest import Manifest, Yield
 from mgsm.store.runs import NO_IDS, distinct, factorize, pack, unpack
-from mgsm.store.segment import Segment, namespace, namespaces_of
+from mgsm.store.segment import Segment, class_signature, namespace, namespaces_of
 from mgsm.store.snapshot import Shelf, Snapshot
 from mgsm.terms import POSITIONS
 
@@ -28,8 +29,7 @@ def maintain(
 ) -> tuple[Manifest, list[Draft]]:
     """The inferences of ``after``, from those of ``before``. The program is that of ``after``."""
     old, new = ({source.name: segment for source, segment in s.sources} for s in (before, after))
-    lost = lost_facts(_changed(old, new), program)
-    dropped = fallout(before, program, lost, limits)
+    dropped = fallout(before, program, _difference(old, new, program), limits)
     kept, drafts, losses = _survivors(before.inferences, dropped, shelf)
     yields = {
         key: replace(past, facts=past.facts - losses[key])
@@ -41,7 +41,7 @@ def maintain(
     engine = Engine(program, graph, before.manifest.step, limits)
     progress = engine.run(
         from_scratch=program.by_key.keys() - yields.keys(),
-        new=graph.over(segment for segment, _ in _changed(new, old)),
+        new=_difference(new, old, program).like(graph),
         gone=dropped.gone.like(graph),
     )
     for rule in progress:
@@ -59,13 +59,23 @@ def maintain(
     return manifest, drafts + derived
 
 
-def _changed(
-    these: dict[str, Segment], those: dict[str, Segment]
-) -> Iterator[tuple[Segment, Segment | None]]:
-    """Each of these sources that is not among those as it is, with its namesake there."""
-    for name, segment in these.items():
-        if (other := those.get(name)) is None or other.summary.files != segment.summary.files:
-            yield segment, other
+def _difference(these: dict[str, Segment], those: dict[str, Segment], program: Program) -> Facts:
+    """What these sources state and their namesakes do not, as far as it matters to a rule."""
+    used, facts = frozenset[str]().union(*(r.reads | r.writes for r in program.rules)), Facts()
+    for name, this in these.items():
+        if (that := those.get(name)) is None:
+            facts.segments.append(this)
+            continue
+        for predicate in (
+            () if this.summary.files == that.summary.files else this.summary.predicates
+        ):
+            classes = map(class_signature, this.summary.classes)
+            if overlap(used, list(classes) if predicate == RDF.type else [predicate]):
+                run, is_shared = this.run(predicate), predicate in that.summary.predicates
+                facts.runs.append(
+                    (predicate, run.without(that.run(predicate)) if is_shared else run)
+                )
+    return facts
 
 
 def _survivors(

@@ -4,21 +4,20 @@ They are all dropped, and the engine then derives again those that still follow.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import polars as pl
 
 from mgsm.limits import Limits
-from mgsm.namespaces import RDF, SWRLB
-from mgsm.rules.engine import conclusions, edges_of, goals_of
+from mgsm.namespaces import SWRLB
+from mgsm.rules.engine import Plan, conclusions, edges_of, goals_of
 from mgsm.rules.horn import TEST
 from mgsm.rules.join import Join, estimate
 from mgsm.rules.program import CompiledRule, Program, overlap
 from mgsm.rules.swrl import Call
 from mgsm.store.graph import Graph
 from mgsm.store.runs import Run, TooManyMatchesError
-from mgsm.store.segment import Segment, class_signature
+from mgsm.store.segment import Segment
 from mgsm.store.snapshot import Snapshot
 
 MOST = 1.0
@@ -50,22 +49,6 @@ class Fallout:
     """The facts of other rules that are dropped."""
     gone: Facts
     """Both kinds, and the stated facts that were lost."""
-
-
-def lost_facts(departed: Iterable[tuple[Segment, Segment | None]], program: Program) -> Facts:
-    """What some sources stated and their successors do not, as far as it matters to a rule."""
-    used, lost = frozenset().union(*(r.reads | r.writes for r in program.rules)), Facts()
-    for old, new in departed:
-        if new is None:
-            lost.segments.append(old)
-            continue
-        for predicate in old.summary.predicates:
-            classes = map(class_signature, old.summary.classes)
-            if overlap(used, list(classes) if predicate == RDF.type else [predicate]):
-                run = old.run(predicate)
-                is_kept = predicate in new.summary.predicates
-                lost.runs.append((predicate, run.without(new.run(predicate)) if is_kept else run))
-    return lost
 
 
 def fallout(before: Snapshot, program: Program, lost: Facts, limits: Limits) -> Fallout:
@@ -112,7 +95,9 @@ class _Follower:
         if rule.key not in self._edges:
             self._edges[rule.key] = edges_of(rule, graph)
         whole = goals_of(horn, graph, self._edges[rule.key])
-        plans = [([(pattern, gone), *whole], 0) for pattern, share in shares.items() if share]
+        plans: list[Plan] = [
+            ([(pattern, gone), *whole], 0) for pattern, share in shares.items() if share
+        ]
         try:
             found = conclusions(horn, plans, self._join, graph.dictionary)
         except TooManyMatchesError:

@@ -25,7 +25,7 @@ class Origin(StrEnum):
     RUN = "run"
     REASONER = "reasoner"
     ENGINE = "engine"
-    """Provenance and current revisions, which every commit keeps up to date."""
+    """What every commit keeps up to date: provenance, current revisions, files' definitions."""
 
 
 @dataclass(frozen=True)
