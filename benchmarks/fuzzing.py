@@ -6,6 +6,7 @@ The folder keeps the corpus for the next run, and an input for each fault.
 """
 
 import hashlib
+import io
 import os
 import random
 import re
@@ -22,6 +23,7 @@ from xml.etree import ElementTree
 
 import atheris
 import polars as pl
+import pyoxigraph as ox
 
 # numba cannot compile instrumented code.
 _COMPILED = ["mgsm_delay.simulation.chance", "mgsm_delay.simulation.engine"]
@@ -83,7 +85,7 @@ EXTREMES = {
         *("owl:Thing", "owl:Nothing", "swrl:Imp", "xsd:int", "xsd:int[> 1]", "{1}", "{:a}"),
         *("(not :A)", "(:A or :B)", "(:A and :B)", "(:p some :A)", "(:p only :A)", "(:p max 1 :A)"),
     ],
-    "property": ["owl:sameAs", "rdf:type", "rdf:rest", "swrl:body", "(inverse :p)", "(not :A)"],
+    "property": ["owl:sameAs", "rdf:type", "rdf:rest", "swrl:body", "(inverse :p)", "{1}"],
 }
 
 
@@ -107,9 +109,11 @@ def step_seeds():
 
 
 def swrl(content):
-    """A whole commit: the rules' RDF, their lowering, and what they infer from a few facts."""
+    """A whole commit: the rules' RDF, their lowering, and valid inferences from a few facts."""
     (path := SCRATCH / "a.swrl").write_bytes(content)
     knowledge_base().add(path)
+    knowledge_base().export(inferred := io.BytesIO(), inferred=True)
+    list(ox.parse(inferred.getvalue(), ox.RdfFormat.N_TRIPLES))
 
 
 def swrl_seeds():

@@ -9,6 +9,7 @@ from mgsm.literals import spellings
 from mgsm.namespaces import MGSM, OWL, RDF, RDFS, SWRLB, XSD
 from mgsm.rules.expressions import Compound, Expression, is_data_range
 from mgsm.rules.horn import TEST, Condition, HornRule, OneOf, Pattern, substitute, variables
+from mgsm.rules.schema import MalformedError
 from mgsm.rules.swrl import MAX_ATOMS, Argument, Atom, Call, SwrlRule, Variable
 from mgsm.terms import lexical_form, literal
 
@@ -37,6 +38,13 @@ def lower(rule: SwrlRule, description: str) -> tuple[list[HornRule], set[str]]:
 
     A contradiction becomes the fact ``node mgsm:violates description``.
     """
+    try:
+        return _lower(rule, description)
+    except MalformedError as error:
+        return [], {f"malformed: {error}"}
+
+
+def _lower(rule: SwrlRule, description: str) -> tuple[list[HornRule], set[str]]:
     lowering = _Lowering()
     consequences = (
         [c for atom in rule.head for c in lowering.consequences(atom)]
@@ -224,9 +232,12 @@ class _Lowering:
 
 
 def _link(subject: Argument, property_: Expression, object: Argument) -> Pattern:
-    if isinstance(property_, Compound):
-        return _link(object, property_.operands[0], subject)
-    return Pattern(subject, property_, object)
+    match property_:
+        case Compound("inverse", (inverted,)):
+            return _link(object, inverted, subject)
+        case str(name) if name.startswith("<"):
+            return Pattern(subject, name, object)
+    raise MalformedError("a class expression or a value stands where a property should")
 
 
 def _same(left: Argument, right: Argument) -> tuple[Conjunction, Pattern]:

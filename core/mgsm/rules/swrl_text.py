@@ -230,6 +230,8 @@ class _Parser:
             raise InputError(
                 "a class expression takes one argument", line=token.line, remedy=_EXAMPLE
             )
+        if predicate in (OWL.sameAs, OWL.differentFrom) and len(arguments) != 2:
+            raise InputError(f"{token.text} takes two arguments", line=token.line, remedy=_EXAMPLE)
         return swrl.atom(predicate, arguments)
 
     def _argument(self) -> Argument:

@@ -46,6 +46,7 @@ def test_the_usual_spellings_are_one_rule(spelling):
         (":A(?x) -> :B(?x) :C(?x)", 1, "expected '\\^' or '->'"),
         ("swrb:add(?a, 1, 2) -> :B(?a)", 1, r"Did you mean swrlb:\?"),
         ('\n:p(?x, "a\\d") -> :B(?x)', 2, "write a backslash as"),
+        ("\nsameAs(?x) -> :B(?x)", 2, "sameAs takes two arguments"),
         ("(" * 5000 + ":A", 1, "nested over"),
     ],
 )
@@ -81,3 +82,10 @@ def test_a_rule_file_is_read_in_the_encoding_that_it_was_saved_in(kb, write, enc
     file.write_bytes(file.read_text("utf-8").encode(encoding))
     kb.add(file, write("a.ttl", ":a a :孔 ."))
     assert inferences(kb) == {":a a :小孔"}
+
+
+@pytest.mark.parametrize("head", ["({1} value :b)(?x)", "((not :A) Self)(?x)"])
+def test_only_a_property_links_two_nodes(kb, write, head):
+    kb.add(write("a.ttl", ":a a :A ."), write("a.swrl", f"odd: :A(?x) -> {head}"))
+    assert not inferences(kb)
+    assert "where a property should" in kb.rules().filter(rule="odd")["status"].item()
