@@ -19,7 +19,6 @@ from mgsm.namespaces import RDF
 from mgsm.plugins.contributions import COLUMN_OPTION, Export, Ledger, Run
 from mgsm.plugins.registry import Registry
 from mgsm.store.manifest import Source
-from mgsm.store.segment import namespace
 from mgsm.terms import Triple
 from mgsm.workspace import Workspace
 
@@ -276,17 +275,17 @@ class KnowledgeBase:
         stated: bool = False,
         inherited: bool = True,
         within: Iterable[Source] | None = None,
+        outside: Iterable[Source] = (),
     ) -> pl.DataFrame:
         """The default graph's facts among some terms (see `mgsm.terms`), without SPARQL's cost.
 
         ``stated`` leaves out all that is inferred. ``inherited=False`` leaves out only the types
         that follow from the class hierarchy, and ``mgsm:instanceOf``. ``within`` keeps to the facts
-        about some files' own entities, and opens no other file.
+        about some files' own entities. ``outside`` leaves those out, with all that the files state.
         """
         snapshot = self._workspace.existing()
         graph = snapshot.stated_graph if stated else snapshot.graph
-        namespaces = frozenset(source.namespace for source in within or ())
-        graph = graph if within is None else graph.about(namespaces)
+        graph, is_wanted = snapshot.narrowed(graph, within, list(outside))
         subjects, predicates, objects = (
             None
             if terms is None
@@ -300,8 +299,7 @@ class KnowledgeBase:
             for terms in (subjects, objects)
         ]
         found = graph.scan(ends[0], predicates, ends[1], views=inherited and not stated)
-        is_within = namespace(pl.col("subject")).is_in(namespaces)
-        return graph.frame(found) if within is None else graph.frame(found).filter(is_within)
+        return graph.frame(found) if is_wanted is None else graph.frame(found).filter(is_wanted)
 
     def predicates(self) -> list[str]:
         """Every predicate of the default graph, as a term."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import accumulate
 
 import polars as pl
 
@@ -13,6 +14,9 @@ from mgsm_mining.traversal.graph import Class, Graph, index
 # These describe terms, rules and runs, and not the things that the examples are about.
 _BOOKKEEPING = (RDF, RDFS, OWL, SWRL, SH, PROV, MINING)
 
+ENOUGH_FACTS = 2_000_000
+"""Files without examples only show where a rule may need a sibling, and a sample will do."""
+
 
 def load_graph(
     kb: mgsm.KnowledgeBase,
@@ -22,6 +26,7 @@ def load_graph(
     without: Collection[str] = (),
     nodes: Iterable[str] = (),
     literals: bool = False,
+    unread: Sequence[mgsm.Source] = (),
 ) -> Graph:
     """The facts and classes under the prefixes ``using``, or under any.
 
@@ -32,13 +37,24 @@ def load_graph(
     nodes = list(nodes)
     is_used = _scope(kb, prefixes_of(using))
     predicates = [p for p in kb.predicates() if (is_used(p) or p in also) and p not in without]
-    facts = kb.match(predicate=predicates)
+    facts = kb.match(predicate=predicates, outside=unread)
     if not literals:
         is_literal = pl.col("object").str.starts_with('"')
         valued = facts.filter(is_literal, pl.col("object").is_in(nodes))["predicate"].unique()
         facts = facts.filter(~is_literal | pl.col("predicate").is_in(valued.to_list()))
-    types = kb.match(predicate=RDF.type, inherited=False)
+    types = kb.match(predicate=RDF.type, inherited=False, outside=unread)
     return index(facts, types, _classes_of(kb, types["object"].unique(), is_used), nodes)
+
+
+def surplus(kb: mgsm.KnowledgeBase, examples: pl.DataFrame) -> list[mgsm.Source]:
+    """Where examples are entities of CAD files, the older files that are more than enough."""
+    nodes = pl.concat([examples["subject"], examples["object"]]).unique()
+    own = {source.sha256: source for source in map(kb.names().source_of, nodes) if source}
+    kinds = {source.kind for source in own.values()}
+    others = [s for s in kb.sources() if s.kind in kinds and s.sha256 not in own]
+    others.sort(key=lambda source: source.added, reverse=True)
+    sizes = accumulate((source.size for source in others), initial=0)
+    return [source for source, size in zip(others, sizes, strict=False) if size >= ENOUGH_FACTS]
 
 
 def prefixes_of(using: str | Sequence[str]) -> Sequence[str]:

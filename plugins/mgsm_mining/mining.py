@@ -11,10 +11,11 @@ import numpy as np
 
 import mgsm
 from mgsm.namespaces import OWL, RDFS
+from mgsm.wording import counted
 from mgsm_mining.induction import automata, covering
 from mgsm_mining.induction.scoring import Scorer
 from mgsm_mining.landing import MinedRule, all_rules, as_run
-from mgsm_mining.loading import load_graph, prefixes_of
+from mgsm_mining.loading import load_graph, prefixes_of, surplus
 from mgsm_mining.methods import Method
 from mgsm_mining.reading.examples import Examples, facts_as_examples, parse_property, read_examples
 from mgsm_mining.settings import DEFAULT_METHOD, DEFAULT_THRESHOLD, METHODS
@@ -83,6 +84,9 @@ def mine(
         [os.fspath(examples)] if examples else [],
     )
     notes = [*given.notes, *_disagreements(scorer, found, given)]
+    if unread := surplus(kb, given.pairs):
+        older = counted(len(unread), "older one")
+        notes.append(f"the rules apply to all files, but {older} had no say in them")
     notes += [
         f"no example shows {rule.name}, so its confidence is an estimate: "
         f"it gets {conjecture.gained:,} other subjects past a dead end"
@@ -111,6 +115,7 @@ def scorer_of(
         also={r.property for r in earlier if r.active and not r.property.startswith(shipped)},
         without=dependents(kb, property, earlier) | {r.helper for r in earlier if r.helper},
         nodes=[*subjects, *objects],
+        unread=surplus(kb, examples.pairs),
     )
     return Scorer(graph, graph.nodes(subjects), graph.nodes(objects))
 

@@ -54,3 +54,14 @@ def test_rules_from_the_ctc_files_are_right_on_the_others(shared, tmp_path):
     for task in mining_step.TASKS:
         examples = mining_step.draw(training.truth[task], 20, seed=0)
         assert mining_step.trial(training, test, task, examples).f1 >= 0.95, task
+
+
+def test_rules_apply_to_the_files_that_were_too_many_to_learn_from(kb, shaft, monkeypatch):
+    text = shaft.with_name("drive-shaft.stp").read_text().replace("SHAFT-001", "SHAFT-009")
+    (other := shaft.with_name("other.stp")).write_text(text)
+    unread = kb.add(other).added
+    monkeypatch.setattr("mgsm_mining.loading.ENOUGH_FACTS", 0)
+    mined = mgsm_mining.mine(kb, MEASURES, shaft, using="step")
+    assert any("1 older" in note for note in mined.notes)
+    there, elsewhere = (kb.match(None, MEASURES, **{k: unread}) for k in ("within", "outside"))
+    assert there.height == elsewhere.height == kb.match(None, MEASURES).height / 2 > 0

@@ -31,10 +31,6 @@ class Graph:
         """Other facts, seen through the same hierarchy."""
         return Graph(segments, self.dictionary, self.hierarchy)
 
-    def about(self, namespaces: frozenset[str]) -> "Graph":
-        """All the facts whose subjects are in these namespaces, and some others."""
-        return self.over(s for s in self.segments if s.summary.may_hold(namespaces, "subject"))
-
     def stored(self, predicate: str) -> StoredRelation:
         """The pairs of a predicate that are stated or derived by a rule, without the views."""
         if predicate not in self._stored:

@@ -1,6 +1,6 @@
 """One commit of a knowledge base, opened for reading."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 import polars as pl
@@ -13,7 +13,7 @@ from mgsm.store.graph import Graph
 from mgsm.store.hierarchy import Hierarchy
 from mgsm.store.manifest import Manifest, Origin, Source
 from mgsm.store.runs import Run, pack
-from mgsm.store.segment import Segment, Summary, namespaces_of
+from mgsm.store.segment import Segment, Summary, namespace, namespaces_of
 from mgsm.terms import POSITIONS, Triple
 
 
@@ -62,6 +62,22 @@ class Snapshot:
 
     def graph_of(self, segments: Iterable[Segment]) -> Graph:
         return Graph(segments, self.dictionary, self.hierarchy)
+
+    def narrowed(
+        self, graph: Graph, within: Iterable[Source] | None, outside: Sequence[Source]
+    ) -> tuple[Graph, pl.Expr | None]:
+        """The segments with facts about some files' entities, and the filter for those facts."""
+        if within is None and not outside:
+            return graph, None
+        unwanted = {source.segment.files for source in outside}
+        segments = [s for s in graph.segments if s.summary.files not in unwanted]
+        of_subject = namespace(pl.col("subject"))
+        is_wanted = ~of_subject.is_in([source.namespace for source in outside])
+        if within is not None:
+            wanted = frozenset(source.namespace for source in within)
+            segments = [s for s in segments if s.summary.may_hold(wanted, "subject")]
+            is_wanted &= of_subject.is_in(wanted)
+        return graph.over(segments), is_wanted
 
     def inferred(self, facts: Iterable[tuple[str, Run]]) -> Iterator[tuple[str, Run]]:
         """Those of the facts that no source states."""
