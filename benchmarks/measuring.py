@@ -15,8 +15,8 @@ MGSM = Path(sys.executable).with_name("mgsm")
 _METER = """
 import resource, subprocess, sys, time
 started = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, status)
 """
 
 
@@ -32,11 +32,12 @@ def needs(path: Path) -> Path:
     return path
 
 
-def process(*command: object) -> Cost:
+def process(*command: object, statuses: Sequence[int] = (0,)) -> Cost:
     """What a command costs, from its start to its exit."""
-    report = subprocess.check_output(
-        [sys.executable, "-S", "-c", _METER, *map(str, command)]
-    ).split()
+    meter = [sys.executable, "-S", "-c", _METER, *map(str, command)]
+    done = subprocess.run(meter, capture_output=True, check=True, text=True)
+    if int((report := done.stdout.split())[2]) not in statuses:
+        sys.exit(f"{' '.join(meter[4:])} failed:\n{done.stderr}")
     return Cost(float(report[0]), int(report[1]) * (1 if sys.platform == "darwin" else 1024))
 
 
