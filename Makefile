@@ -4,7 +4,7 @@ SOURCES := core ontology plugins
 BENCHMARKS := step_accuracy step_speed step_memory step_renumbering first_answer reasoning agreement \
 	mining_step mining_dqn mining_links mining_paper \
 	delay_logs delay_rollout delay_paper delay_scale stock_plans stock_optima \
-	packing_counts packing_paper serving workbench scale faults
+	packing_counts packing_paper serving workbench scale faults limits
 
 .PHONY: demo test lint format benchmarks assets
 
@@ -28,6 +28,7 @@ format: .venv/installed-test
 benchmarks: .venv/installed-benchmark
 	$(BIN)/python -m compileall -q $(SOURCES)
 	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
+	for target in step swrl xes sparql mapping; do $(BIN)/python -m benchmarks.fuzzing $$target || exit; done
 	$(BIN)/python -m benchmarks.stock_paper --results "$$(mktemp -d)"
 
 # The workbench's one third-party file: what viewer.js takes of three.js, as one module.

@@ -9,7 +9,7 @@ from mgsm.errors import InputError
 
 MAX_TABLE_BYTES, MAX_CAD_BYTES = 500_000_000, 1_000_000_000
 MAX_GROWTH = 200
-"""STEP text packs 5 to 20 times, and XES about 25 times."""
+"""STEP text packs 5 to 20 times, and XES 25 to 40 times."""
 _ALWAYS_ALLOWED = 20_000_000
 _SPLIT = "Split it into several files."
 
