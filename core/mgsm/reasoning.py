@@ -14,8 +14,8 @@ from mgsm.commits.transaction import Report
 from mgsm.errors import InconsistencyError, ReasoningError, require_one_of
 from mgsm.literals import canonical
 from mgsm.namespaces import MGSM, XSD
+from mgsm.rules.contradictions import inconsistency
 from mgsm.rules.handover import handover
-from mgsm.rules.prover import inconsistency
 from mgsm.rules.table import rule_table
 from mgsm.store.drafting import from_frames
 from mgsm.store.manifest import Origin, Source

@@ -246,6 +246,6 @@ class Transaction:
         self.warnings += RuleFindings(after, program, self._arrivals, names).notes()
         self.warnings += findings.about_dangling_facts(after, departed, self._arrivals, names)
         if after.graph.size(MGSM.violates):
-            from mgsm.rules.prover import inconsistency
+            from mgsm.rules.contradictions import inconsistency
 
             self.warnings.append(inconsistency(after, program, names, self._workspace.limits))

@@ -24,13 +24,12 @@ from mgsm.store.manifest import Origin, Source
 from mgsm.store.runs import NO_IDS, NO_ROWS, Rows, pack
 from mgsm.store.segment import Segment, namespaces_of
 from mgsm.store.snapshot import Snapshot
-from mgsm.terms import Triple, lexical_form
+from mgsm.terms import Triple
 from mgsm.wording import some
 
 Steps = npt.NDArray[np.int64]
 
 _NEVER = np.iinfo(np.int64).max
-_CONTRADICTIONS_SHOWN = 3
 
 
 class Prover:
@@ -234,25 +233,3 @@ def head_bindings(horn: HornRule, fact: Triple, dictionary: Dictionary) -> Itera
                 1,
                 {v: dictionary.ids(t) for v, t in values.items() if isinstance(v, Variable)},
             )
-
-
-def inconsistency(snapshot: Snapshot, program: Program, names: Names, limits: Limits) -> str:
-    """The first contradictions in words, each with the stated facts that cause it."""
-    graph = snapshot.graph
-    violations = graph.frame(graph.scan(predicates=[MGSM.violates]))
-    prover = Prover(snapshot, program, names, limits)
-    lines = ["the knowledge base is inconsistent"]
-    examples = violations.sort("object", "subject").unique(
-        "object", keep="first", maintain_order=True
-    )
-    for fact in examples.head(_CONTRADICTIONS_SHOWN).iter_rows():
-        lines.append(f"  {names(fact[0])} violates {lexical_form(fact[2])}, because")
-        lines += [
-            f"    {names.fact(leaf.fact)}   [{leaf.reason}]" for leaf in prover.prove(fact).leaves()
-        ]
-    if (more := violations.height - min(examples.height, _CONTRADICTIONS_SHOWN)) > 0:
-        lines.append(
-            f"  and {more:,} more: SELECT * {{ ?node mgsm:violates ?axiom }} lists them, "
-            "and `mgsm why` explains each"
-        )
-    return "\n".join(lines)
