@@ -3,6 +3,7 @@ import signal
 from pathlib import Path
 
 import distributed
+import psutil
 import pytest
 
 import mgsm
@@ -72,3 +73,33 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_graph(kb, tmp_path, write)
 
 def test_results_keep_the_order_of_their_tasks():
     assert mgsm.spread(pow, [(2, n) for n in range(20)], "") == [2**n for n in range(20)]
+
+
+@pytest.fixture
+def every_job_is_long(monkeypatch):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: {0, 1}, raising=False)
+    monkeypatch.setattr("mgsm.spreading._WORTH_PROCESSES", -1)
+
+
+@pytest.mark.usefixtures("every_job_is_long")
+def test_processes_take_over_a_long_job_and_end_with_it():
+    others = set(mgsm.spread(os.getpid, [()] * 12, "")) - {os.getpid()}
+    assert others
+    assert not any(map(psutil.pid_exists, others))
+
+
+@pytest.mark.usefixtures("every_job_is_long")
+def test_what_fails_in_a_process_is_done_here():
+    assert mgsm.spread(lambda n: -n, [[n] for n in range(9)], "") == [-n for n in range(9)]
+    with pytest.raises(ZeroDivisionError):
+        mgsm.spread(divmod, [(1, n) for n in range(9, -1, -1)], "")
+
+
+@pytest.mark.usefixtures("every_job_is_long")
+def test_files_read_by_processes_give_the_same_graph(kb, tmp_path, write):
+    files = [write(f"{n}.ttl", f":a :p [ :q {n}.50 ] .") for n in range(8)]
+    kb.add(*files)
+    (by_threads := mgsm.KnowledgeBase(tmp_path / "other")).register(object(), "not installed")
+    by_threads.add(*files)
+    assert kb.match(None, "<http://example.org/q>").height == 8
+    assert graph(kb) == graph(by_threads)

@@ -198,7 +198,7 @@ def _read(
 
     desk = Desk(workspace.registry, workspace.shelf.dictionary if len(files) <= _FEW else None)
     tasks = [(Parcel(path), request, desk, known.get(str(path)), added(path)) for path in files]
-    results = spread(_read_or_fail, tasks, "Reading")
+    results = spread(_read_or_fail, tasks, "Reading", processes=workspace.registry.is_as_installed)
     report.failures += [result for result in results if isinstance(result, MgsmError)]
     report.unchanged += [result for result in results if isinstance(result, Source)]
     return [result for result in results if isinstance(result, Arrival)]

@@ -56,8 +56,11 @@ class Registry:
                 self.register(entry.load(), entry.name, entry.dist.version if entry.dist else "")
             except Exception as error:
                 self.failures[entry.name] = f"{type(error).__name__}: {error}"
+        self.is_as_installed = plugins is None
+        """Whether another process would find the same plugins."""
 
     def register(self, plugin: object, name: str | None = None, version: str | None = None) -> None:
+        self.is_as_installed = False
         if isinstance(plugin, str | os.PathLike):
             file = Path(plugin).expanduser().resolve()
             # Its hash is its version, so that what it read is read again after an edit.

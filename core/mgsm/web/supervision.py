@@ -2,7 +2,6 @@
 
 import asyncio
 import pickle
-import sys
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -13,6 +12,7 @@ import psutil
 
 from mgsm.knowledge_base import KnowledgeBase
 from mgsm.limits import Limits
+from mgsm.processes import running_main_of
 from mgsm.web.failures import RequestError
 from mgsm.web.settings import Settings
 from mgsm.web.worker import LENGTH, framed
@@ -33,9 +33,8 @@ class Worker:
         self.is_running = self._has_opened = False
 
     async def start(self) -> None:
-        # -P keeps the current folder, which may be anyone's, out of the import path.
         self._process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-c", "from mgsm.web.worker import main; main()"),
+            *running_main_of("mgsm.web.worker"),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             limit=1 << 24,

@@ -1,14 +1,8 @@
-"""A worker process. It takes calls from the server on its input, and replies on its output.
+"""A worker process. It takes calls from the server on its input, and replies on its output."""
 
-The pickles pass only between these two processes of ours, and are never stored.
-"""
-
-import ctypes
 import os
 import pickle
-import signal
 import struct
-import sys
 import threading
 import traceback
 from collections.abc import Iterable
@@ -21,11 +15,10 @@ from typing import BinaryIO
 from mgsm.errors import MgsmError
 from mgsm.knowledge_base import KnowledgeBase
 from mgsm.limits import Limits
+from mgsm.processes import pipes_to_parent
 from mgsm.web.failures import RequestError
 
 LENGTH = struct.Struct("!Q")
-
-_PR_SET_PDEATHSIG = 1
 
 
 def framed(message: object) -> bytes:
@@ -35,10 +28,7 @@ def framed(message: object) -> bytes:
 
 def main() -> None:
     """The first message says what to open, and each further one is a call."""
-    if sys.platform == "linux":  # This ends even code that never lets `_listen` run.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # What a plugin prints must not pass for a reply.
+    requests, replies = pipes_to_parent()
     messages: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, messages), daemon=True).start()
     kb = _open(*pickle.loads(messages.get()))

@@ -1,13 +1,18 @@
 """Characteristic numbers that survive a revision. A retired number is never given again."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING
 
 from mgsm_step.pmi.callouts import callout
 from mgsm_step.pmi.characteristics import KINDS
-from mgsm_step.revisions.comparison import Comparison, compare
 from mgsm_step.revisions.designs import Design
+
+if TYPE_CHECKING:
+    from mgsm_step.revisions.comparison import Comparison
 
 _INSPECTED = ("dimension", "tolerance", "surface_texture", "note", "material")
 
@@ -36,7 +41,7 @@ class Numbering:
         return json.dumps(asdict(self), separators=(",", ":")).encode()
 
     @classmethod
-    def from_json(cls, text: bytes) -> "Numbering":
+    def from_json(cls, text: bytes) -> Numbering:
         fields = json.loads(text)
         lines = [Line(**line) for line in fields["lines"]]
         return cls(**fields | {"design": Design.from_dict(fields["design"]), "lines": lines})
@@ -73,6 +78,8 @@ def _position(design: Design, place: int) -> tuple[object, ...]:
 
 
 def _carried(before: Numbering, design: Design) -> Iterator[Line]:
+    from mgsm_step.revisions.comparison import compare  # scipy takes half a second to import.
+
     comparison = compare(before.design, design)
     for line in before.lines:
         if (place := comparison.demands.get(line.demand)) is not None:

@@ -19,7 +19,6 @@ from mgsm_step.pmi.callouts import INCH, Unit, callout, shown_figures, shown_uni
 from mgsm_step.pmi.characteristics import Characteristic
 from mgsm_step.revisions.designs import designs
 from mgsm_step.revisions.history import Revision, histories, revisions_in
-from mgsm_step.revisions.part_pairs import pair_parts
 from mgsm_step.shape.naming import describe
 
 _COLUMNS = pl.Schema(
@@ -62,6 +61,8 @@ def report(
         revisions = revisions_in(kb, files)
     olds, earlier = [], {}
     if since:
+        from mgsm_step.revisions.part_pairs import pair_parts
+
         olds = revisions_in(kb, [since])
         if files is None:
             revisions = [each for each in revisions if each not in olds]
