@@ -4,7 +4,7 @@ SOURCES := core ontology plugins
 BENCHMARKS := step_accuracy step_speed step_memory step_renumbering first_answer reasoning agreement \
 	mining_step mining_dqn mining_links mining_paper \
 	delay_logs delay_rollout delay_paper delay_scale stock_plans stock_optima \
-	packing_counts packing_paper serving workbench scale faults limits
+	packing_counts packing_paper serving workbench scale faults limits features
 
 .PHONY: demo test lint format benchmarks assets
 

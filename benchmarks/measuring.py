@@ -33,7 +33,7 @@ def needs(path: Path) -> Path:
 
 
 def process(*command: object, statuses: Sequence[int] = (0,)) -> Cost:
-    """What a command costs, from its start to its exit."""
+    """What a command costs, from its start to its exit. The memory is its largest process's."""
     meter = [sys.executable, "-S", "-c", _METER, *map(str, command)]
     done = subprocess.run(meter, capture_output=True, check=True, text=True)
     if int((report := done.stdout.split())[2]) not in statuses:

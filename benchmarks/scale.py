@@ -8,16 +8,15 @@ no two share an entity or a coordinate.
 
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import mgsm
 from benchmarks.cad_parts import write_parts
+from benchmarks.features.catalogue import ONE_PART
 from benchmarks.measuring import MGSM, SHARED_DATA, heading, medians, needs, process, row
 
-FEW = 20
-QUESTION = """SELECT ?type ?value ?face {
-  [] mgsm:partNumber "P-3" ; mgsm:currentRevision ?revision .
-  ?item pmi:ofRevision ?revision ; pmi:type ?type ; pmi:value ?value ; pmi:appliesTo ?face }"""
+FEW, ROUNDS = 20, 5
 
 
 def main(count):
@@ -26,25 +25,30 @@ def main(count):
     models = [file.read_bytes() for file in files[: 2 * len(files) // 3]]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        extras = iter(write_parts(folder / "extra", models[3:4], range(count, count + 9)).iterdir())
+        extras = iter(
+            write_parts(folder / "extra", models[3:4], range(count, count + 3 * ROUNDS)).iterdir()
+        )
 
         def cost(kb, *arguments):
             return process(MGSM, "--kb", folder / kb, *arguments)
 
-        def one_more(kb=None):
+        def one_round(kb):
+            """Where there is no such knowledge base, it times the first part."""
             file = next(extras)
-            return cost(kb or file.stem, "add", file).seconds
+            if not (folder / kb).exists():
+                return [cost(file.stem, "add", file).seconds]
+            commands = ("add", file), ("query", ONE_PART), ("pmi", "list", file), ("remove", file)
+            return [cost(kb, *command).seconds for command in commands]
 
-        columns = "Facts", "Add all", "Its peak memory", "Add one more", "Ask about one"
-        heading("Whole processes; the last two are medians of three", "Parts", *columns)
-        row(0, "", "", "", f"{medians(lambda: [one_more()], 3)[0]:.2f} s", "")
-        for size in FEW, count:
-            kb = f"kb{size}"
-            added = cost(kb, "add", write_parts(folder / str(size), models, range(size)))
-            facts = sum(source.size for source in mgsm.KnowledgeBase(folder / kb).sources())
-            times = medians(lambda kb=kb: [one_more(kb), cost(kb, "query", QUESTION).seconds], 3)
-            peak = f"{added.peak_bytes / 1e9:.1f} GB"
-            row(size, f"{facts:,}", f"{added.seconds:.0f} s", peak, *(f"{t:.2f} s" for t in times))
+        columns = "Add one more", "Query one part", "`pmi list` one", "Remove one"
+        heading("Whole processes", "Parts", "Facts", "Add all", "Its peak memory", *columns)
+        for size in 0, FEW, count:
+            kb, cells = f"kb{size}", [""] * 3
+            if size:
+                added = cost(kb, "add", write_parts(folder / str(size), models, range(size)))
+                facts = sum(source.size for source in mgsm.KnowledgeBase(folder / kb).sources())
+                cells = f"{facts:,}", f"{added.seconds:.0f} s", f"{added.peak_bytes / 1e9:.1f} GB"
+            row(size, *cells, *(f"{t:.2f} s" for t in medians(partial(one_round, kb), ROUNDS)))
 
 
 if __name__ == "__main__":

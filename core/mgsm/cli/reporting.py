@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mgsm.errors import MgsmError, PartlyAddedError
-from mgsm.wording import counted
+from mgsm.wording import counted, some
 
 if TYPE_CHECKING:
     from mgsm.commits.transaction import Report
@@ -42,9 +43,11 @@ def add_files(kb: KnowledgeBase, paths: Iterable[Path], **options: Any) -> list[
     except PartlyAddedError as error:
         report = error.report
     sources = [*report.added, *report.unchanged]
+    labels = defaultdict(list)
     for source in sources:
         for note in source.notes:
-            warn(f"{source.label}: {note}")
+            labels[note].append(source.label)
+    warn(*(f"{some(labels[note])}: {note}" for note in labels))
     tell(report)
     return sources
 

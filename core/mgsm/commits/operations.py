@@ -161,12 +161,8 @@ def _expand(
         readable, others = files_in(path, workspace.registry, any_suffix=kind is not None)
         files |= {f: (place, f.stat().st_mtime if f.exists() else 0) for f in readable}
         skipped = [other.name for other in others if other.name != imports.CATALOG]
-        sources = workspace.folder.manifest().sources.values()
-        inside = (
-            Path(s.name)
-            for s in sources
-            if s.origin is Origin.FILE and Path(s.name).is_relative_to(path.resolve())
-        )
+        sources, folder = workspace.folder.manifest().sources.values(), {path.resolve()}
+        inside = (Path(s.name) for s in sources if s.origin is Origin.FILE and s.lies_in(folder))
         if gone := [file.name for file in inside if not file.exists()]:
             report.warnings.append(
                 f"{path} no longer has {some(gone)}. Their facts stay until `mgsm remove`."
@@ -256,8 +252,6 @@ def _named(name: str, sources: list[Source], workspace: Workspace) -> list[Sourc
         raise InputError(
             f"{name} may be {' or '.join(s.name for s in found)}", remedy="Give its whole path."
         )
-    if name and (
-        found := found or [s for s in files if Path(s.name).is_relative_to(Path(name).resolve())]
-    ):
+    if name and (found := found or [s for s in files if s.lies_in({Path(name).resolve()})]):
         return found
     raise InputError(f"no source is named {name!r}", remedy="`mgsm status` lists the sources.")

@@ -17,6 +17,8 @@ from mgsm.store.segment import Summary
 
 FORMAT = 1
 
+_SEAL = b',"sha256":'
+
 
 class Origin(StrEnum):
     FILE = "file"
@@ -173,7 +175,12 @@ def dump(manifest: Manifest) -> bytes:
         "orders": {name: vars(order) for name, order in manifest.orders.items()},
         "terms": list(numbers),
     }
-    return json.dumps(record, separators=(",", ":"), check_circular=False).encode()
+    return _sealed(json.dumps(record, separators=(",", ":"), check_circular=False).encode()[:-1])
+
+
+def _sealed(start: bytes) -> bytes:
+    """A wrong count or namespace would hide facts, so the last member is a hash of the others."""
+    return b'%b%b"%b"}' % (start, _SEAL, hashlib.sha256(start).hexdigest().encode())
 
 
 def load(data: bytes, path: Path) -> Manifest:
@@ -184,6 +191,8 @@ def load(data: bytes, path: Path) -> Manifest:
                 f"this knowledge base has format {record['format']}, and mgsm reads up to {FORMAT}"
             )
             raise StoreError(problem, file=path, remedy="Upgrade mgsm.")
+        if "sha256" in record and data != _sealed(data.rpartition(_SEAL)[0]):
+            raise ValueError("its hash does not match")
         return _manifest(record)
     except (ValueError, LookupError, TypeError) as error:
         problem = f"the manifest is damaged ({error})"

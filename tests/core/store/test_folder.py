@@ -43,6 +43,14 @@ def test_a_damaged_segment_is_named_and_never_read_as_fewer_facts(kb, write, har
         mgsm.KnowledgeBase(kb.path).query(SIZES)
 
 
+def test_a_manifest_with_one_wrong_figure_is_named_and_never_read_as_fewer_facts(kb, write):
+    kb.add(write("a.ttl", ":a :size 1, 2 ."))
+    text = (manifest := kb.path / "manifest.json").read_text()
+    manifest.write_text(text.replace(",2]]", ",1]]", 1))
+    with pytest.raises(mgsm.StoreError, match="manifest is damaged"):
+        mgsm.KnowledgeBase(kb.path).query(SIZES)
+
+
 def test_a_newer_format_is_refused_untouched(tmp_path, write):
     manifest = write("kb/manifest.json", json.dumps({"format": 99}))
     with pytest.raises(mgsm.StoreError, match="format 99"):
