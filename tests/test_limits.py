@@ -103,6 +103,13 @@ def test_every_kind_of_chain_counts_toward_a_query_s_limits(pattern):
         check_size(ask(pattern))
 
 
+def test_a_pivot_over_a_year_and_a_long_filter_are_within_the_limits():
+    check_size(f"SELECT {each('(SUM(IF(?n = @, 1, 0)) AS ?d@)', 366)} {{}}")
+    check_size(ask(f"FILTER ({each('?n != @', 900, '&&')})"))
+    with pytest.raises(mgsm.QueryError, match="operators"):
+        check_size(ask(f"FILTER ({each('?n != @', 1002, '&&')})"))
+
+
 def test_values_alternatives_and_texts_may_be_of_any_length():
     rows, members = each("(:a@ -1 'x'^^:t)", 1001), each("-@, 'x'^^:t", 1001, ",")
     text = "a, b.\n" * 1001

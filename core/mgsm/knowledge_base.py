@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO, Literal
 
 import polars as pl
 
-from mgsm.errors import InputError, PartlyAddedError, PartlyRunError, QueryError
+from mgsm.errors import InputError, PartlyAddedError, PartlyRunError, QueryError, StoreError
 from mgsm.files import replacing
 from mgsm.limits import Limits
 from mgsm.literals import canonical, spellings
@@ -187,7 +187,12 @@ class KnowledgeBase:
 
     def content(self, source: Source) -> bytes:
         """The bytes that a file had when it was added. RDF is kept only as facts."""
-        return self._workspace.folder.read_file(source.sha256)
+        try:
+            return self._workspace.folder.read_file(source.sha256)
+        except StoreError:
+            if any(source.sha256 in other.files.values() for other in self.sources()):
+                raise
+            raise InputError("the knowledge base keeps no copy of it", file=source.name) from None
 
     def run_file(self, run: str, name: str) -> bytes | None:
         """A file that was recorded with a run, if there is one."""

@@ -23,7 +23,7 @@ def files(tmp_path_factory):
 
 def test_adding_listing_and_removing_a_part_open_no_other(kb, files, monkeypatch):
     own, *others = files
-    untouched = {name for source in kb.add(*others).added for name in source.segment.files}
+    untouched = {source.segment.terms_file for source in kb.add(*others).added}
     before, opened, read = inferences(kb), set(), Folder.read_table
     monkeypatch.setattr(Folder, "read_table", lambda at, name: opened.add(name) or read(at, name))
 

@@ -152,7 +152,7 @@ def is_owl_xml(content: bytes) -> bool:
     )
     with suppress(expat.ExpatError, ValueError, LookupError):
         for start in range(0, len(content), 4096):
-            parser.Parse(content[start : start + 4096])
+            parser.Parse(content[start : start + 4096], start + 4096 >= len(content))
             if roots:
                 break
     return any(roots[:1])

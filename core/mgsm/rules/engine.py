@@ -2,8 +2,9 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from mgsm.errors import ReasoningError
 from mgsm.limits import Limits
@@ -16,6 +17,10 @@ from mgsm.store.dictionary import Dictionary
 from mgsm.store.graph import Graph, class_sizes
 from mgsm.store.runs import Run, TooManyMatchesError, distinct, pack
 from mgsm.store.segment import class_signature
+
+MOST = 1.0
+"""From this share of new or gone facts on, summed over a rule's atoms, it is run anew."""
+_ALWAYS_CHEAP = 100_000
 
 Plan = tuple[list[Goal], int | None]
 """A join, with the goal to start from."""
@@ -96,13 +101,14 @@ class Engine:
     def _fire(self, progress: Progress) -> list[Derived]:
         horn = progress.rule.horn
         try:
-            found = conclusions(horn, self._plans(progress), self._join, self._graph.dictionary)
+            found = self._rederived(progress)
+            found += conclusions(horn, self._plans(progress), self._join, self._graph.dictionary)
         except TooManyMatchesError:
             raise self._explosion(progress) from None
         except ReasoningError as error:
             raise _stopped(progress, error.problem, error.remedy) from None
         self.step += 1
-        new = ((p, self._graph.add(p, run)) for p, run in found.items())
+        new = ((p, self._graph.add(p, run)) for p, run in found)
         derived = [Derived(self.step, predicate, run) for predicate, run in new if len(run)]
         progress.derived += derived
         progress.facts += sum(len(d.run) for d in derived)
@@ -115,12 +121,27 @@ class Engine:
             raise _stopped(progress, problem, remedy)
         return derived
 
+    def _rederived(self, progress: Progress) -> list[tuple[str, Run]]:
+        """Those of the gone facts that a rule still gives, unless it is quicker to run it anew."""
+        horn, doubts, progress.doubts = progress.rule.horn, progress.doubts, False
+        sizes = [estimate(pattern, self._graph) for pattern in horn.patterns] if doubts else [0]
+        if progress.from_scratch or not all(sizes):
+            return []
+        heads = {head: size for head in horn.matchable_head if (size := estimate(head, self._gone))}
+        if sum(heads.values()) < MOST * max(sizes, default=0):
+            whole = goals_of(horn, self._graph, progress.edges)
+            plans: list[Plan] = [([(head, self._gone), *whole], 0) for head in heads]
+            with suppress(TooManyMatchesError):
+                return conclusions(horn, plans, thrifty(self._join, sizes), self._graph.dictionary)
+        progress.from_scratch = True
+        return []
+
     def _plans(self, progress: Progress) -> list[Plan]:
         """The joins that find all that a rule has not found yet."""
         horn = progress.rule.horn
         whole = goals_of(horn, self._graph, progress.edges)
         patterns = [(i, c) for i, c in enumerate(horn.body) if isinstance(c, Pattern)]
-        from_scratch, doubts = progress.from_scratch, progress.doubts
+        from_scratch = progress.from_scratch
         deltas = self._take_deltas(progress)
         sizes = {}
         for index, pattern in patterns:
@@ -134,12 +155,8 @@ class Engine:
                 if size := estimate(pattern, delta):
                     share += size / sizes[index]
                     plans.append(([*whole[:index], (pattern, delta), *whole[index + 1 :]], index))
-        for pattern in horn.matchable_head if doubts else ():
-            if size := estimate(pattern, self._gone):
-                share += size / max(sizes.values(), default=1)
-                plans.append(([(pattern, self._gone), *whole], 0))
         # Where most facts are new, one join over all costs less than one for each pattern.
-        return [(whole, None)] if from_scratch or share >= 1 else plans
+        return [(whole, None)] if from_scratch or share >= MOST else plans
 
     def _take_deltas(self, progress: Progress) -> list[tuple[Graph, bool]]:
         deltas = [(self._new, False)] if progress.sees_new else []
@@ -152,7 +169,7 @@ class Engine:
                 deltas.append((delta := self._graph.over([]), own))
                 for predicate, parts in runs.items():
                     delta.add(predicate, Run.union(parts))
-        progress.from_scratch = progress.sees_new = progress.doubts = False
+        progress.from_scratch = progress.sees_new = False
         progress.unseen = []
         return deltas
 
@@ -185,6 +202,14 @@ def _stopped(progress: Progress, problem: str, remedy: str) -> ReasoningError:
     )
 
 
+def thrifty(join: Join, sizes: Iterable[float]) -> Join:
+    """One that gives up where starting from a few facts costs more than starting anew would.
+
+    From a piece to its lot and on to the lot's other pieces is the square of a rule's own join.
+    """
+    return replace(join, limit=min(join.limit, _ALWAYS_CHEAP + 2 * int(sum(sizes))))
+
+
 def edges_of(rule: CompiledRule, graph: Graph) -> Graph | None:
     """See `Progress.edges`."""
     if not rule.horn.is_transitivity:
@@ -198,14 +223,14 @@ def goals_of(horn: HornRule, graph: Graph, edges: Graph | None) -> list[Goal]:
 
 def conclusions(
     horn: HornRule, plans: list[Plan], join: Join, dictionary: Dictionary
-) -> dict[str, Run]:
+) -> list[tuple[str, Run]]:
     """By predicate, what a rule gives for the matches of some joins."""
     found: dict[str, list[Run]] = defaultdict(list)
     for goals, first in plans:
         bindings = join.solve(goals, Bindings(dictionary), variables(*horn.head), first)
         for predicate, run in _instances(horn, bindings):
             found[predicate].append(run)
-    return {predicate: Run.union(runs) for predicate, runs in found.items()}
+    return [(predicate, Run.union(runs)) for predicate, runs in found.items()]
 
 
 def _instances(horn: HornRule, bindings: Bindings) -> Iterator[tuple[str, Run]]:

@@ -10,7 +10,8 @@ import polars as pl
 
 from mgsm.limits import Limits
 from mgsm.namespaces import SWRLB
-from mgsm.rules.engine import Plan, conclusions, edges_of, goals_of
+from mgsm.rules import engine
+from mgsm.rules.engine import Plan, conclusions, edges_of, goals_of, thrifty
 from mgsm.rules.horn import TEST
 from mgsm.rules.join import Join, estimate
 from mgsm.rules.program import CompiledRule, Program, overlap
@@ -19,9 +20,6 @@ from mgsm.store.graph import Graph
 from mgsm.store.runs import Run, TooManyMatchesError
 from mgsm.store.segment import Segment
 from mgsm.store.snapshot import Snapshot
-
-MOST = 1.0
-"""From this share of gone premises on, summed over a rule's atoms, it is quicker to start anew."""
 
 
 @dataclass
@@ -90,7 +88,7 @@ class _Follower:
         if not all(sizes.values()):
             return []
         shares = {pattern: estimate(pattern, gone) / size for pattern, size in sizes.items()}
-        if sum(shares.values()) >= MOST or _calls_a_plugin(rule):
+        if sum(shares.values()) >= engine.MOST or _calls_a_plugin(rule):
             return None
         if rule.key not in self._edges:
             self._edges[rule.key] = edges_of(rule, graph)
@@ -99,10 +97,10 @@ class _Follower:
             ([(pattern, gone), *whole], 0) for pattern, share in shares.items() if share
         ]
         try:
-            found = conclusions(horn, plans, self._join, graph.dictionary)
+            found = conclusions(horn, plans, thrifty(self._join, sizes.values()), graph.dictionary)
         except TooManyMatchesError:
             return None
-        stored = ((p, run.without(self._inferred.stored(p).new(run))) for p, run in found.items())
+        stored = ((p, run.without(self._inferred.stored(p).new(run))) for p, run in found)
         return [(p, new) for p, run in stored if len(new := self.doomed.add(p, run))]
 
 

@@ -16,14 +16,15 @@ _OPERATORS = {*"|&/*+-!;,.{[", "||", "&&", "AS", "FILTER"}
 
 
 def check_size(query: str) -> None:
-    """The members of VALUES and of IN are not counted, since Oxigraph loops over them."""
+    """Arguments and members of VALUES and IN are not counted, since Oxigraph loops over them."""
     brackets: list[str] = []  # Each open one, or the keyword that it belongs to.
     operators, previous, after_operand, awaits_values = 0, "", False, False
     for kind, text in _tokens(query):
         inside = brackets[-1] if brackets else ""
         is_operand = kind in (*OPERANDS, "blank") or text in ("TRUE", "FALSE")
         if inside != "VALUES" and not (inside == "IN" and "," in (text, previous)):
-            operators += text in _OPERATORS
+            is_between_arguments = text == "," and inside in ("(", *_RETRIED)
+            operators += text in _OPERATORS and not is_between_arguments
             # Two terms in a row are a collection's, where each is two patterns; or they are 1 -1.
             if inside in ("(", "IN", *_RETRIED) and (is_operand or text in _OPENING):
                 operators += 2 * (after_operand and kind != "language")
@@ -61,7 +62,7 @@ def _tokens(query: str) -> Iterator[tuple[str, str]]:
         token = TOKEN.match(query, start := space.end())
         assert token
         kind, text, end = str(token.lastgroup), token[0].upper(), token.end()
-        if (pair := query[start : start + 2]) in ("<<", ">>", "||", "&&"):
+        if (pair := query[start : start + 2]) in ("<<", ">>", "||", "&&", "!="):
             kind, text, end = "sign", pair, start + 2
         elif kind == "iri" and "&&" in text:  # As in 1<2&&2>1.
             kind, text, end = "sign", "<", start + 1

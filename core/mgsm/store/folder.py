@@ -84,7 +84,7 @@ class Folder:
         self._sweep(needed)
 
     def _be_present(self) -> Presence:
-        if self._presence is None or self._presence.inode != self.path.stat().st_ino:
+        if self._presence is None or not self._presence.is_valid():
             self._presence = Presence(self.path)
         return self._presence
 

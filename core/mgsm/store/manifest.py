@@ -15,7 +15,7 @@ from mgsm.errors import StoreError
 from mgsm.namespaces import MGSM, numbered
 from mgsm.store.segment import Summary
 
-FORMAT = 1
+FORMAT = 2
 
 _SEAL = b',"sha256":'
 
@@ -191,7 +191,7 @@ def load(data: bytes, path: Path) -> Manifest:
                 f"this knowledge base has format {record['format']}, and mgsm reads up to {FORMAT}"
             )
             raise StoreError(problem, file=path, remedy="Upgrade mgsm.")
-        if "sha256" in record and data != _sealed(data.rpartition(_SEAL)[0]):
+        if record["format"] > 1 and data != _sealed(data.rpartition(_SEAL)[0]):
             raise ValueError("its hash does not match")
         return _manifest(record)
     except (ValueError, LookupError, TypeError) as error:
@@ -212,6 +212,7 @@ def _manifest(record: dict[str, Any]) -> Manifest:
             facts_file,
             predicates={names[number]: size for number, size in entry["predicates"]},
             classes={names[number]: size for number, size in entry["classes"]},
+            # Format 1 cut its namespaces otherwise, so its segments may hold any term.
             subjects=namespaces(entry.get("subjects")),
             objects=namespaces(entry.get("objects")),
             has_graphs=entry["has_graphs"],

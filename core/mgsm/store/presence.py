@@ -14,7 +14,8 @@ class Presence:
     """It lasts as long as this object. It writes nothing, so a read-only folder will do."""
 
     def __init__(self, folder: Path) -> None:
-        self.inode = folder.stat().st_ino
+        self._folder = folder
+        self._identity = self._identity_now()
         self._descriptor: int | None = None
         if sys.platform != "win32":
             with suppress(OSError):
@@ -22,6 +23,13 @@ class Presence:
                 weakref.finalize(self, os.close, descriptor)
                 fcntl.flock(descriptor, fcntl.LOCK_SH)
                 self._descriptor = descriptor
+
+    def is_valid(self) -> bool:
+        """Not once the folder is replaced, nor in a forked child, as it shares its parent's."""
+        return self._identity == self._identity_now()
+
+    def _identity_now(self) -> tuple[int, int]:
+        return self._folder.stat().st_ino, os.getpid()
 
     def is_alone(self) -> bool:
         """False too where locks do not work. Only one may ask at a time."""

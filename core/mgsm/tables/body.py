@@ -10,6 +10,7 @@ from mgsm.tables.headers import Header
 from mgsm.tables.roles import Role
 from mgsm.tables.sheets import Sheet
 from mgsm.tables.totals import are_totals
+from mgsm.wording import some
 
 _FIGURE = re.compile(r"[\W\d]*\d[\W\d]*")
 _VALUE = re.compile(r"^[\W\dEe]*\d\W*$|\d{4}|\d:\d\d")
@@ -50,8 +51,8 @@ def data_rows(header: Header, roles: Sequence[Role], notes: list[str]) -> tuple[
     kept = pl.repeat(True, len(rows), eager=True)
     for reason in skipped:
         if len(lines := rows.lines.filter(reason & kept)):
-            more = f" and {len(lines) - 1:,} more" if len(lines) > 1 else ""
-            notes.append(f"skipped line {lines[0]}{more} as {reason.name}")
+            which = f"line{'s' * (len(lines) > 1)} {some(lines.cast(pl.String))}"
+            notes.append(f"skipped {which} as {reason.name}")
             kept &= ~reason
     return rows.where(kept), rows.where(is_total | skipped["a footer"])
 
@@ -86,10 +87,14 @@ def _footers(rows: Sheet, is_total: pl.Series) -> int:
     count, usual = 0, list(filter(None, rows.row(0))) if len(rows) else []
     for index in range(len(rows) - 1, max(len(rows) - _MOST_FOOTERS, 0), -1):
         first, *others = filter(None, rows.row(index))
-        is_bare = first.endswith((":", "\uff1a")) or not any(map(_FIGURE.fullmatch, others))
+        is_label = first.endswith((":", "\uff1a"))
+        is_set_off = is_total[index - 1] or rows.lines[index] > rows.lines[index - 1] + 1
+        # With other cells beside it, "Adapter: G1/4" or "#A2" is more likely a name.
+        is_alone = not others or is_set_off or any(map(_FOOTNOTE.match, others))
+        is_bare = is_label or (is_alone and not any(map(_FIGURE.fullmatch, others)))
         is_note = is_bare and _FOOTNOTE.match(first) and not _FOOTNOTE.match(usual[0])
         if len(others) + 1 >= len(usual) or not (is_note or (not others and _PROSE.search(first))):
             break
-        if is_note or is_total[index - 1] or rows.lines[index] > rows.lines[index - 1] + 1:
+        if is_note or is_set_off:
             count = len(rows) - index
     return count

@@ -23,19 +23,24 @@ class Surroundings:
     times: Sequence[int] = ()
 
     def decimal_mark(self) -> Clue | None:
-        # In a column of no role, 100.20 may be a drawing's number. With a comma it is an amount.
-        witnesses = [
-            (header, texts)
+        # In a column of no role, 100.20 may be a drawing's number. With a comma it is an amount,
+        # or else a list, so it does not outweigh the separator.
+        found = [
+            (header, marks, position in self.numbers)
             for position, header, texts in self._columns(range(len(self.headers)))
             if position in self.numbers or texts.str.contains(",", literal=True).any()
+            if len(marks := possible_marks(texts)) == 1
         ]
-        if found := [
-            (header, m) for header, texts in witnesses if len(m := possible_marks(texts)) == 1
-        ]:
-            return _agreed(found)
+        witnesses = [(header, marks) for header, marks, _ in found]
         # Where the decimal mark is a comma Excel separates by semicolons, but LibreOffice may not.
-        if self.body.separator == "," and not self.body.cells.str.contains(_LOOKS_GERMAN).any():
-            return Clue("point", "as commas separate the cells")
+        if (
+            self.body.separator != ","
+            or any(has_role for *_, has_role in found)
+            or self.body.cells.str.contains(_LOOKS_GERMAN).any()
+        ):
+            return _agreed(witnesses)
+        if all(marks == ["point"] for _, marks in witnesses):
+            return _agreed(witnesses) or Clue("point", "as commas separate the cells")
         return None
 
     def date_order(self) -> Clue | None:

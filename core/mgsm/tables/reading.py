@@ -164,12 +164,18 @@ def _whole_moments(column: Column, position: int, header: Header, body: Sheet) -
     if not 0 <= other < len(header.texts):
         return column
     dates, times = (body.column(p) for p in sorted((position, other)))
-    is_split = is_time or (_TIME_HEADER.search(header.texts[other]) and _are_times_of_day(times))
+    is_split = is_time or _is_time_column(header.texts[other], times)
     dates = dates.str.strip_suffix(" 00:00:00")
     if not is_split or dates.str.contains(":").any() or _are_times_of_day(dates):
         return column
     column.note(f"read together with {header.texts[other]!r}")
     return replace(column, texts=dates + (" " + times.str.normalize("NFKC")).fill_null(""))
+
+
+def _is_time_column(header: str, texts: pl.Series) -> bool:
+    """2.50 under ``Run time`` is a number of hours. Only a German clock is written so."""
+    are_figures = texts.str.contains(r"^[\d.]+$").all() and "uhrzeit" not in header.lower()
+    return bool(_TIME_HEADER.search(header)) and not are_figures and _are_times_of_day(texts)
 
 
 def _are_times_of_day(texts: pl.Series) -> bool:

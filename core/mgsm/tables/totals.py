@@ -10,10 +10,8 @@ from mgsm.tables.sheets import Sheet
 _SUM = r"subtotals?|(?:gesamt|zwischen|end)?summe"
 _RESULT = r"(?:gesamt|teil)?ergebnis"
 _CHINESE = r"[合总總小共累]\s*[计計]|汇总"
-_ALONE = (
-    rf"{_SUM}|{_RESULT}|(?:grand |sub[ -])?totals?|sum|(?:ins)?gesamt|\*+"
-    r"|average|mittelwert|durchschnitt|平均值?"
-)
+_MEAN = "average|mittelwert|durchschnitt|平均值?"
+_ALONE = rf"{_SUM}|{_RESULT}|(?:grand |sub[ -])?totals?|sum|(?:ins)?gesamt|\*+|{_MEAN}"
 _OF_A_GROUP = rf".+ (?:{_SUM}|{_RESULT})|(?:{_SUM}) .+|.*(?:{_CHINESE})"
 TOTAL = rf"(?i)^(?:{_ALONE}|{_OF_A_GROUP})\s*(?:[(\uff08].*[)\uff09])?\s*[:\uff1a]?$"
 """The label of a total."""
@@ -38,6 +36,11 @@ def are_totals(rows: Sheet, key: int, filled: Sequence[int], times: Sequence[int
         doubtful |= rows.lines.is_in(rows.where(unnamed).lines_with(_PERHAPS).implode())
         for position in filled:
             unnamed &= rows.column(position).is_null()
+    if said.any():  # "Average" is a rating too.
+        texts = [rows.column(position) for position in filled]
+        is_mean = pl.any_horizontal(text.str.contains(f"(?i)^(?:{_MEAN})$") for text in texts)
+        has_more = pl.sum_horizontal(text.is_not_null() for text in texts) > 1
+        said &= ~pl.select(is_mean & has_more).to_series().fill_null(False) if texts else True
     doubtful = (doubtful | unnamed) & ~said
     return said | (doubtful & _add_up(rows, said | doubtful, doubtful)) if doubtful.any() else said
 

@@ -141,3 +141,18 @@ def test_disabled_rules_and_sqwrl_queries_are_listed_and_the_rest_runs(kb, write
         ("on", "r.swrl:2", "active", 1),
     ]
     assert [attempt.fails_at for attempt in kb.why_not(":a", "a", ":B")] == ["the rule is disabled"]
+
+
+@pytest.mark.parametrize("removed", ["defect0.ttl", "lot0.ttl"])
+def test_a_removal_needs_no_more_matches_than_the_addition_did(tmp_path, write, removed):
+    kb = mgsm.KnowledgeBase(tmp_path / "kb", plugins=[], limits=mgsm.Limits(matches=5000))
+    rule = ":Defective(?z) ^ :lot(?z, ?l) ^ :lot(?x, ?l) -> :Suspect(?x)"
+    files = [write("r.swrl", rule)]
+    for lot in range(4):
+        pieces = "".join(f":p{lot}_{n} :lot :L{lot} .\n" for n in range(200))
+        files += (
+            write(f"lot{lot}.ttl", pieces),
+            write(f"defect{lot}.ttl", f":p{lot}_0 a :Defective ."),
+        )
+    assert kb.add(*files).inferred == 800
+    assert kb.remove(removed).inferred == -200

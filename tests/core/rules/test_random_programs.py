@@ -23,7 +23,7 @@ SEEDS = range(int(os.environ.get("MGSM_TEST_SEEDS", 25)))
 @pytest.mark.parametrize("seed", SEEDS)
 def test_inferences_equal_those_from_scratch_after_every_change(seed, tmp_path, write, monkeypatch):
     if seed % 3:  # Graphs this small would mostly be derived anew, and never be split.
-        monkeypatch.setattr("mgsm.rules.retraction.MOST", float("inf"))
+        monkeypatch.setattr("mgsm.rules.engine.MOST", float("inf"))
         monkeypatch.setattr("mgsm.rules.maintenance._SOURCES_PER_SEGMENT", 1)
         monkeypatch.setattr("mgsm.rules.maintenance._FACTS_PER_SEGMENT", 2)
     programs, held = Programs(seed), {}
@@ -62,7 +62,7 @@ def test_inferences_equal_those_from_scratch_after_every_change(seed, tmp_path, 
 def test_closures_and_their_proofs_survive_the_loss_of_single_facts(
     seed, tmp_path, write, monkeypatch
 ):
-    monkeypatch.setattr("mgsm.rules.retraction.MOST", float("inf"))
+    monkeypatch.setattr("mgsm.rules.engine.MOST", float("inf"))
     programs, kb = Programs(seed), mgsm.KnowledgeBase(tmp_path / "kb", plugins=[])
     axioms = {(":p", "a", "owl:TransitiveProperty"), (":q", "rdfs:subPropertyOf", ":p")}
     axioms.add(programs.axiom())

@@ -7,6 +7,8 @@ import xlsxwriter
 
 from mgsm import InputError
 from mgsm.tables import Conventions, Role, read_table, sheets
+from mgsm.tables.reading import table_in
+from mgsm.tables.sheets import read_sheets
 
 ROLES = [
     Role("part", ("part number", "零件号", "SKU nr", "Item Ref no")),
@@ -197,7 +199,6 @@ def test_what_only_looks_like_a_total_or_a_footer_is_data():
         ("part;price;value\nA;1.500;18.750,00", 1500, "comma, as in 'value'"),
         ("part;price;value\nA;1,500;0,5", 1.5, "comma, as in 'value'"),
         ('part,price\nA,"1,500"', 1500, "point, as commas separate the cells"),
-        ('part,price,value\nA,"1,500","0,5"', 1.5, "comma, as in 'value'"),
     ],
 )
 def test_the_rest_of_a_table_settles_a_decimal_mark(text, price, reason):
@@ -255,3 +256,21 @@ def test_a_merged_cell_holds_for_each_of_its_rows(tmp_path):
     table = read_table(path, ROLES)
     assert table.rows.select("part", "price").rows() == [("A", 1), ("A", 2), ("B", 3)]
     assert "a merged cell counts in each of its rows, as on line 4" in table.notes[-1]
+
+
+def test_a_list_in_another_column_does_not_turn_a_price_into_thousands():
+    with pytest.raises(InputError, match=r"may be 1.125 or 1125"):
+        read('part,price,bins\nA,1.125,"10,20"\n')
+
+
+def test_hours_beside_a_date_are_no_time_of_day():
+    roles = [Role("order", ()), Role("due", (), "time")]
+    sheets = read_sheets(b"order,due,run time\nW1,2026-03-14,2.50\n", None)
+    assert table_in(sheets, roles, {}, Conventions()).rows["due"].dt.hour().to_list() == [0]
+
+
+@pytest.mark.parametrize("last", ["Average,Y,", "Adapter: G1/4,Y,", "#A2,Y,"])
+def test_a_last_row_with_a_second_text_is_neither_a_mean_nor_a_footer(last):
+    sheets = read_sheets(f"name,supplier,note\nBolt,X,new\n{last}\n".encode(), None)
+    roles = [Role("name", ()), Role("supplier", ())]
+    assert table_in(sheets, roles, {}, Conventions()).rows["supplier"].to_list() == ["X", "Y"]
