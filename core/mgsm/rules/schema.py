@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import filterfalse
 
 import polars as pl
 
@@ -16,6 +17,8 @@ IS_RULE_ENABLED = "<http://swrl.stanford.edu/ontologies/3.3/swrla.owl#isRuleEnab
 _RDFS_AXIOMS = {RDFS.subClassOf, RDFS.subPropertyOf, RDFS.domain, RDFS.range}
 _ABOUT_INDIVIDUALS = {OWL.sameAs, OWL.differentFrom, OWL.Thing, OWL.Nothing, OWL.NamedIndividual}
 _RULE_ANNOTATIONS = {RDFS.label, MGSM.path, MGSM.line, MGSM.confidence}
+_PLAIN: set[str] = set()
+"""Terms that are known to be no axiom's."""
 
 
 class MalformedError(Exception):
@@ -31,7 +34,12 @@ def is_axiom_term(term: str) -> bool:
 
 
 def has_axioms(summary: Summary) -> bool:
-    return any(map(is_axiom_term, [*summary.predicates, *summary.classes]))
+    """It is asked of every source, and a thousand CAD files have the same few hundred terms."""
+    if _PLAIN.issuperset(summary.predicates) and _PLAIN.issuperset(summary.classes):
+        return False
+    terms = {*summary.predicates, *summary.classes}
+    _PLAIN.update(filterfalse(is_axiom_term, terms))
+    return not _PLAIN.issuperset(terms)
 
 
 class Schema:

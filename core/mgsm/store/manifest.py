@@ -148,8 +148,8 @@ def dump(manifest: Manifest) -> bytes:
     def listed(names: Iterable[str]) -> list[int]:
         return list(map(numbers.__getitem__, names))
 
-    def counts(by_term: Mapping[str, int]) -> list[tuple[int, int]]:
-        return list(zip(listed(by_term), by_term.values(), strict=True))
+    def counts(by_term: Mapping[str, int]) -> tuple[list[int], list[int]]:
+        return listed(by_term), list(by_term.values())
 
     def summary(segment: Summary) -> dict[str, object]:
         return {
@@ -202,6 +202,11 @@ def load(data: bytes, path: Path) -> Manifest:
 def _manifest(record: dict[str, Any]) -> Manifest:
     names = record["terms"]
 
+    def counts(lists: list[list[int]]) -> dict[str, int]:
+        if record["format"] == 1:
+            return {names[number]: size for number, size in lists}
+        return dict(zip(map(names.__getitem__, lists[0]), lists[1], strict=True))
+
     def namespaces(numbers: list[int] | None) -> frozenset[str] | None:
         return None if numbers is None else frozenset(map(names.__getitem__, numbers))
 
@@ -210,8 +215,8 @@ def _manifest(record: dict[str, Any]) -> Manifest:
         return Summary(
             terms_file,
             facts_file,
-            predicates={names[number]: size for number, size in entry["predicates"]},
-            classes={names[number]: size for number, size in entry["classes"]},
+            predicates=counts(entry["predicates"]),
+            classes=counts(entry["classes"]),
             # Format 1 cut its namespaces otherwise, so its segments may hold any term.
             subjects=namespaces(entry.get("subjects")),
             objects=namespaces(entry.get("objects")),

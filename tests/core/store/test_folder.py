@@ -46,7 +46,7 @@ def test_a_damaged_segment_is_named_and_never_read_as_fewer_facts(kb, write, har
 def test_a_manifest_with_one_wrong_figure_is_named_and_never_read_as_fewer_facts(kb, write):
     kb.add(write("a.ttl", ":a :size 1, 2 ."))
     text = (manifest := kb.path / "manifest.json").read_text()
-    manifest.write_text(text.replace(",2]]", ",1]]", 1))
+    manifest.write_text(text.replace("],[2]]", "],[1]]", 1))
     with pytest.raises(mgsm.StoreError, match="manifest is damaged"):
         mgsm.KnowledgeBase(kb.path).query(SIZES)
 
