@@ -10,7 +10,6 @@ from mgsm.errors import InputError
 from mgsm.tables.roles import Role
 from mgsm.tables.sheets import Sheet
 
-_ROWS_SEARCHED = 100
 _HEADERS_SHOWN = 20
 
 
@@ -74,8 +73,8 @@ def _candidates(
         for role in roles
         if role.name not in columns
     }
-    for index, line in enumerate(sheet.lines.head(_ROWS_SEARCHED)):
-        yield Header(sheet, line, texts := sheet.row(index), _positions(texts, names))
+    for line, texts in sheet.first_rows:
+        yield Header(sheet, line, texts, _positions(texts, names))
 
 
 @lru_cache(8192)

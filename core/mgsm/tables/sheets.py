@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,7 @@ _MARKUP = re.compile(r"(?is)\s*(<[^>]*>\s*){0,5}<(html|table|workbook)\b|MIME-Ve
 _SEPARATORS = [",", ";", "\t", "|"]
 _SAMPLE_LINES, _SAMPLE_LENGTH = 200, 2**17
 _PADDING = " \t\r\n\u200b\ufeff\u3000\x1a"
+_ROWS_SEARCHED = 100
 _ROWS_AT_ONCE = 20_000
 _PLACES = {"line": pl.Int64, "start": pl.Int64, "width": pl.Int64, "filled": pl.Int64}
 
@@ -88,6 +90,12 @@ class Sheet:
     def row(self, index: int) -> list[str]:
         _, start, width, _ = self.places.row(index)
         return self.cells.slice(start, width).fill_null("").to_list()
+
+    @cached_property
+    def first_rows(self) -> list[tuple[int, list[str]]]:
+        """Each with its line. Every reader searches these for its header."""
+        lines = self.lines.head(_ROWS_SEARCHED)
+        return [(line, self.row(index)) for index, line in enumerate(lines)]
 
     def column(self, position: int) -> pl.Series:
         return self.cells.gather(self._indexes(position))
